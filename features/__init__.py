@@ -1,0 +1,1 @@
+"""Files in, tables out: readers, column names and feature builders."""

@@ -1,0 +1,1 @@
+"""Readers for competition files as people really save them."""

@@ -1,0 +1,1 @@
+"""The competitor: predictors, stacking, decisions and tuning."""

@@ -1,0 +1,1 @@
+"""The judge: splits, metrics, intervals and submission formats."""
