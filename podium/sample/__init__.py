@@ -1,0 +1,37 @@
+"""Generated data in the real file layouts, with planted tastes for a model to find."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from features.errors import InputError
+from podium.sample.files import save
+from podium.sample.layouts import last_review_files, stars_files, visits_files
+from podium.sample.world import Size
+
+__all__ = ["write_sample"]
+
+SMALLEST_SCALE = 0.05
+
+
+def write_sample(folder: Path, seed: int = 0, scale: float = 1.0) -> list[Path]:
+    """Write a folder for each task inside `folder`, and return the three.
+
+    At scale 1 the rating tasks have 20,000 ratings each, and the visits matrix is 2,000 by 300.
+    A file that is already there with other content is an InputError, and nothing is written.
+    """
+    if not SMALLEST_SCALE <= scale < math.inf:
+        raise InputError(f"the sample's scale must be at least {SMALLEST_SCALE}, not {scale}")
+    if seed < 0:
+        raise InputError(f"the seed must not be negative, and is {seed}")
+    size = Size().scaled(scale)
+    layouts = {"visits": visits_files, "stars": stars_files, "last-review": last_review_files}
+    streams = np.random.default_rng(seed).spawn(len(layouts))
+    files = {
+        f"{task}/{name}": blocks
+        for (task, layout), rng in zip(layouts.items(), streams, strict=True)
+        for name, blocks in layout(rng, size).items()
+    }
+    save(folder, files)
+    return [folder / task for task in layouts]

@@ -1,0 +1,85 @@
+"""The folder that each competition hands out."""
+
+import numpy as np
+import polars as pl
+from numpy.random import Generator
+
+from features.columns import BUSINESS, ID_PAIR, STARS, USER
+from podium.sample.behaviour import draw_ratings, draw_tips, draw_visits
+from podium.sample.files import Files
+from podium.sample.posts import checkin_lines, id_pairs, photo_lines, review_lines, tip_lines
+from podium.sample.profiles import business_lines, business_names, user_lines
+from podium.sample.vintages import ROUND_12, ROUND_13, Vintage
+from podium.sample.world import Size, World
+from validation.formats import VisitsFormat
+
+_TEST_USERS = 5
+_HELD_OUT_SHARE = 0.192  # for validation, and again for the test, as in the USC files
+_COLD_ONE_IN = 200
+
+
+def visits_files(rng: Generator, size: Size) -> Files:
+    """Cornell's matrix, and five heavy test users whose first columns are erased."""
+    submission = VisitsFormat(_TEST_USERS)
+    users, columns = 2 * size.users, submission.columns + max(size.businesses // 4, 100)
+    world = World.draw(rng, Size(_TEST_USERS + users, columns, strangers=0, stranger_businesses=0))
+    effort = 4 + 10 * world.users.activity
+    effort[:_TEST_USERS] = np.linspace(25, 100, _TEST_USERS)
+    test, known = np.split(draw_visits(rng, world, effort), [_TEST_USERS])
+    test[:, : submission.columns] = False
+    names = business_names(rng, world.businesses)
+    return {
+        "user-business.csv": [_matrix_text(known)],
+        "business.csv": [names.to_frame().write_csv(include_header=False)],
+        "user-business_test.csv": [_matrix_text(test)],
+        "sample_bonus_submission.csv": [_matrix_text(test[:, : submission.columns])],
+    }
+
+
+def stars_files(rng: Generator, size: Size) -> Files:
+    """USC's three splits, in which a few users and businesses are cold, and its side tables."""
+    world = World.draw(rng, size)
+    ratings = draw_ratings(rng, world)
+    is_cold = (pl.col(USER) % _COLD_ONE_IN == 0) | (pl.col(BUSINESS) % _COLD_ONE_IN == 0)
+    # Rows come in random order, so with the cold ones last the tail is what to hold out.
+    ratings = ratings.sort(is_cold, maintain_order=True)
+    held_out = round(_HELD_OUT_SHARE * len(ratings))
+    training, hidden = ratings.head(-2 * held_out), ratings.tail(2 * held_out)
+    hidden = hidden[rng.permutation(len(hidden))]
+
+    def table(rows: pl.DataFrame) -> pl.DataFrame:
+        return id_pairs(world, rows).with_columns(rows[STARS].cast(pl.Float64))
+
+    return {
+        "yelp_train.csv": [table(training).write_csv()],
+        "yelp_val.csv": [table(hidden.head(held_out)).write_csv()],
+        "yelp_test.csv": [table(hidden.tail(held_out)).select(ID_PAIR).write_csv()],
+        "review_train.json": review_lines(rng.spawn(1)[0], world, training, ROUND_12),
+        **_side_files(rng, world, ratings, ROUND_12),
+    }
+
+
+def last_review_files(rng: Generator, size: Size) -> Files:
+    """The Yelp Open Dataset: every review, with the side tables."""
+    world = World.draw(rng, size)
+    ratings = draw_ratings(rng, world, repeat_share=0.15)
+    return {
+        "review.json": review_lines(rng.spawn(1)[0], world, ratings, ROUND_13),
+        **_side_files(rng, world, ratings, ROUND_13),
+    }
+
+
+def _side_files(rng: Generator, world: World, ratings: pl.DataFrame, vintage: Vintage) -> Files:
+    # Lines are drawn only as they are written, so each file has a random stream of its own.
+    users, businesses, checkins, tips, photos = rng.spawn(5)
+    return {
+        "user.json": user_lines(users, world, ratings, vintage),
+        "business.json": business_lines(businesses, world, ratings, vintage),
+        "checkin.json": checkin_lines(checkins, world, vintage),
+        "tip.json": tip_lines(tips, world, draw_tips(rng, world, ratings), vintage),
+        "photo.json": photo_lines(photos, world),
+    }
+
+
+def _matrix_text(matrix: np.ndarray) -> str:
+    return VisitsFormat(len(matrix), matrix.shape[1]).render(matrix).decode()
