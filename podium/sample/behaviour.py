@@ -7,7 +7,7 @@ from numpy.random import Generator
 from features.columns import BUSINESS, PAIR, STARS, TIME, USER
 from podium.sample.world import CIRCLE_SIZE, FIRST_DAY, LAST_DAY, World
 
-MEAN_SCORE = 3.8
+_MEAN_SCORE = 3.5  # people go where they expect to like it, so ratings average more
 _SECONDS_A_DAY = 86_400
 
 
@@ -27,14 +27,14 @@ def draw_ratings(rng: Generator, world: World, repeat_share: float = 0) -> pl.Da
     user_drift = np.sin(2 * np.pi * (2 * era + rng.random(world.size.users)[user]))
     business_drift = rng.normal(size=world.size.businesses)[business] * (era - 0.5)
     score = (
-        MEAN_SCORE
+        _MEAN_SCORE
         + world.users.bias[user]
         + world.businesses.bias[business]
         + 0.45 * world.affinity(user, business)
         + 0.35 * mood
         + 0.25 * user_drift
         + 0.6 * business_drift
-        + rng.normal(0, 0.55, len(user))
+        + rng.normal(0, 0.65, len(user))
     )
     return pl.DataFrame({USER: user, BUSINESS: business, STARS: _stars(score), TIME: moments(day)})
 
@@ -48,7 +48,7 @@ def draw_tips(rng: Generator, world: World, ratings: pl.DataFrame) -> pl.DataFra
     count = world.size.tips - len(with_rating)
     user = rng.integers(len(world.users.ids), size=count)
     business = rng.integers(len(world.businesses.ids), size=count)
-    stars = _stars(rng.normal(MEAN_SCORE + world.businesses.bias[business]))
+    stars = _stars(rng.normal(_MEAN_SCORE + world.businesses.bias[business]))
     time = moments(rng.uniform(world.users.joined[user], LAST_DAY))
     others = pl.DataFrame({USER: user, BUSINESS: business, STARS: stars, TIME: time})
     return pl.concat([with_rating, others]).sort(TIME, maintain_order=True)

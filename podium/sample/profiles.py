@@ -15,7 +15,7 @@ from features.columns import (
     USER,
     USER_ID,
 )
-from podium.sample.behaviour import MEAN_SCORE, draw_friendships, moments
+from podium.sample.behaviour import draw_friendships, moments
 from podium.sample.files import BLOCK_ROWS
 from podium.sample.vintages import Vintage
 from podium.sample.words import invent_names, join_by, pick
@@ -96,7 +96,8 @@ def _totals(
     count = np.bincount(owner, minlength=len(bias))
     total = np.bincount(owner, stars, minlength=len(bias))
     elsewhere = np.maximum(rng.poisson(4 * activity), count == 0)
-    their_total = np.rint(rng.normal(elsewhere * (MEAN_SCORE + bias), np.sqrt(elsewhere)))
+    expected = total.sum() / count.sum() + bias - np.average(bias, weights=count)
+    their_total = np.rint(rng.normal(elsewhere * expected, np.sqrt(elsewhere)))
     their_total = np.clip(their_total, elsewhere, 5 * elsewhere)
     return count + elsewhere, (total + their_total) / (count + elsewhere)
 
