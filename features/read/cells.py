@@ -1,0 +1,118 @@
+"""Turn the text of cells into checked values."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from features.read.lines import LINE, blame, quoted
+
+# Ways to write "no value" in an optional cell.
+MISSING = ["", "None", "null", "NULL", "NaN", "nan", "NA", "N/A"]
+
+_TIME_FORMATS = (
+    "%Y-%m-%d",
+    "%Y-%m-%d %H:%M:%S",
+    "%Y-%m-%d %H:%M:%S%.f",
+    "%Y-%m-%dT%H:%M:%S%.f",
+    "%Y-%m-%d %H:%M:%S%.f%#z",
+    "%Y-%m-%dT%H:%M:%S%.f%#z",
+    "%Y-%m-%d %H:%M",
+    "%Y-%m-%dT%H:%M",
+    "%Y/%m/%d",
+    "%Y/%m/%d %H:%M:%S",
+)
+# Narrow enough that seconds since 1970, 20180529 or a two-digit year cannot pass for a date.
+_EARLIEST, _LATEST = datetime(1971, 1, 1), datetime(2200, 1, 1)
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of value. `parse` gives null for text that is not `expected`."""
+
+    expected: str
+    parse: Callable[[pl.Series], pl.Series]
+
+
+def convert(
+    path: Path, rows: pl.DataFrame, kinds: Mapping[str, Kind], required: Collection[str] = ()
+) -> pl.DataFrame:
+    """Replace the text of these columns by values, or blame the first line where that fails."""
+    values, faults = [], []
+    for name, kind in kinds.items():
+        text = rows[name].str.strip_chars()
+        value = kind.parse(text).alias(name)
+        is_bad = value.is_null()
+        if name not in required:
+            is_bad &= ~text.is_in(MISSING).fill_null(True)
+        if is_bad.any():
+            line, cell = rows.filter(is_bad).select(LINE, name).row(0)
+            found = "missing or empty" if cell is None else quoted(cell)
+            faults.append((line, f"{name} is {found}, but must be {kind.expected}"))
+        values.append(value)
+    if faults:
+        raise blame(path, *min(faults))
+    return rows.with_columns(values)
+
+
+def only(values: pl.Series, is_valid: pl.Series) -> pl.Series:
+    return pl.select(pl.when(is_valid).then(values)).to_series()
+
+
+def _id(text: pl.Series) -> pl.Series:
+    # A column's own name is the header of a second file, pasted below the first.
+    is_unusable = text.str.contains(r'[,"\x00-\x1f]|^(#NAME\?|#REF!|#VALUE!|#N/A|)$')
+    return only(text, ~is_unusable & (text != text.name))
+
+
+def number(low: float, high: float) -> Kind:
+    def parse(text: pl.Series) -> pl.Series:
+        # These numbers are below 1,000, so a comma can only be a decimal one.
+        value = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        return only(value, value.is_between(low, high))
+
+    return Kind(f"a number from {low:g} to {high:g}", parse)
+
+
+def _count(text: pl.Series) -> pl.Series:
+    value = text.cast(pl.Float64, strict=False)
+    # Yelp's own files hold a few vote counts of -1.
+    return only(value, (value == value.round()) & (value.abs() < 2**31))
+
+
+def _flag(text: pl.Series) -> pl.Series:
+    spellings = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+    return text.str.to_lowercase().replace_strict(spellings, default=None, return_dtype=pl.Boolean)
+
+
+def _time(text: pl.Series) -> pl.Series:
+    milliseconds = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+    time = milliseconds.cast(pl.Datetime("ms"))
+    for time_format in _TIME_FORMATS:
+        if time.null_count() == text.null_count():
+            break
+        parsed = text.str.to_datetime(time_format, time_unit="ms", strict=False)
+        time = time.fill_null(parsed.dt.replace_time_zone(None))
+    return only(time, time.is_between(_EARLIEST, _LATEST))
+
+
+def _day(text: pl.Series) -> pl.Series:
+    # Early releases give only the month in which a user joined.
+    return _time(text.str.replace(r"^\d{4}-\d\d$", "${0}-01")).dt.epoch("d").cast(pl.Int32)
+
+
+_A_DATE = "a real date, written 2018-05-29 or 2018-05-29 17:30:00 or as milliseconds since 1970"
+
+ID = Kind(
+    "an id: no comma, quote or line break, and not a spreadsheet's error or a second header", _id
+)
+RATING = number(1, 5)
+# Yelp gives an average of 0 to a profile without ratings.
+AVERAGE = number(0, 5)
+COUNT = Kind("a whole number", _count)
+FLAG = Kind("1, 0, true or false", _flag)
+TIMESTAMP = Kind(_A_DATE, _time)
+DATE = Kind(_A_DATE, _day)
+LABEL = Kind("text", lambda text: only(text, text != ""))

@@ -1,0 +1,103 @@
+"""Find a competition's files and open them. Nothing heavy is imported here."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from pathlib import Path
+from typing import BinaryIO, Final, NamedTuple
+
+import chardet
+from xopen import xopen
+
+from features.errors import InputError
+
+SIDE_TABLES: Final = ("user", "business", "checkin", "tip", "photo")
+
+BLOCK_CHARACTERS = 8 << 20
+
+_PREFIX = "(yelp_(academic_dataset_)?)?"
+_READABLE = r"\.(csv|tsv|txt|json|jsonl|ndjson|parquet)(\.(gz|bz2|xz|zst))?"
+# These are found only to be refused: passing over a packed user.json would cost score in silence.
+_PACKED = r"(\.\w+)?\.(zip|tar|tar\.gz|tgz|xlsx)"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+class Block(NamedTuple):
+    """Whole lines in UTF-8, each ended by LF, and their numbers as an editor counts them."""
+
+    data: bytes
+    lines: range
+
+
+def find(folder: Path, *names: str) -> Path | None:
+    """The file of the first of these tables that the folder holds, under any usual spelling."""
+    with _blaming(folder):
+        files = sorted(path for path in folder.iterdir() if not path.is_dir())
+    for name in names:
+        for extension in (_READABLE, _PACKED):
+            pattern = re.compile(f"{_PREFIX}{re.escape(name)}(e?s)?{extension}", re.IGNORECASE)
+            found = [path for path in files if pattern.fullmatch(path.name)]
+            if len(found) > 1:
+                both = " and ".join(path.name for path in found)
+                raise InputError.at(folder, None, f"{both} could each be the {name} file; keep one")
+            if found:
+                return found[0]
+    return None
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Open a file, compressed or not. A failure to read it becomes an InputError."""
+    with _blaming(path), xopen(path, "rb", threads=0) as stream:
+        yield stream
+
+
+def head(path: Path, size: int) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read(size)
+
+
+def read_text(path: Path) -> str:
+    """A small file's text, with its line ends as they are."""
+    with _open_text(path, newline="") as stream:
+        return stream.read()
+
+
+def text_blocks(path: Path) -> Iterator[Block]:
+    """A file of any size, a few megabytes at a time."""
+    line = 1
+    with _open_text(path, newline=None) as stream:
+        while text := stream.read(BLOCK_CHARACTERS) + stream.readline():
+            try:
+                data = (text if text.endswith("\n") else text + "\n").encode()
+            except UnicodeEncodeError as error:  # Undecodable bytes arrive as lone surrogates.
+                line += text.count("\n", 0, error.start)
+                cause = f"is not {stream.encoding} text; save the file as UTF-8"
+                raise InputError.at(path, line, cause) from error
+            block = Block(data, range(line, line + data.count(b"\n")))
+            yield block
+            line = block.lines.stop
+
+
+@contextmanager
+def _open_text(path: Path, newline: str | None) -> Iterator[TextIOWrapper]:
+    start = head(path, 200_000)
+    if start.startswith(b"ustar", 257):
+        raise InputError.at(path, None, "is still a tar archive; unpack it (tar -xf)")
+    if start.startswith(b"PK\x03\x04"):
+        raise InputError.at(path, None, "is a zip archive or a workbook; unpack it or save as CSV")
+    guess = chardet.detect(start, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    with open_bytes(path) as stream:
+        yield TextIOWrapper(stream, guess["encoding"] or "utf-8", "surrogateescape", newline)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # Each decompressor has error classes of its own.
+        cause = getattr(error, "strerror", None) or error
+        raise InputError.at(path, None, f"cannot be read: {cause}") from error

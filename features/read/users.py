@@ -1,0 +1,81 @@
+"""User profiles and friendships."""
+
+from pathlib import Path
+
+import polars as pl
+
+from features.columns import AVERAGE_STARS, REVIEW_COUNT, USER
+from features.read.cells import AVERAGE, COUNT, DATE, Kind, convert, only
+from features.read.profiles import Codes, known_rows, without_repeats
+from features.sides import USER_SCHEMA
+
+_VOTES = ("useful", "funny", "cool")
+_COMPLIMENTS = [
+    f"compliment_{kind}"
+    for kind in "cool cute funny hot list more note photos plain profile writer".split()  # noqa: SIM905
+]
+_NONE = ["", "None", "null"]
+
+
+def _words(cell: pl.Series) -> pl.Series:
+    """The items of a list or of a joined string, when none holds a comma or a quote."""
+    bare = cell.fill_null("").str.replace_all(r"""([\[ ])u'""", "$1'").str.strip_chars("[]")
+    word = pl.element().str.strip_chars(" \"'")
+    return bare.str.split(",").list.eval(word.filter(~word.is_in(_NONE)))
+
+
+def _years(cell: pl.Series) -> pl.Series:
+    # Releases since 2021 write 2020 as "20,20".
+    words = _words(cell.str.replace(r"\b20, ?20\b", "2020"))
+    years = words.list.eval(pl.element().str.extract(r"^(\d{4})(?:\.0)?$").cast(pl.Int32))
+    is_whole = years.list.drop_nulls().list.len() == words.list.len()
+    return only(years.list.unique().list.sort(), is_whole)
+
+
+def _tallies(cell: pl.Series) -> pl.Series:
+    tally = r"""u?["']\w+["']: ?(-?\d+(\.0)?|null|None)"""
+    return only(cell, cell.str.contains(rf"^\{{({tally}(, ?)?)*\}}$"))
+
+
+_TALLIES = Kind("an object of whole numbers", _tallies)
+_KINDS = {
+    AVERAGE_STARS: AVERAGE,
+    **dict.fromkeys((REVIEW_COUNT, "fans", *_VOTES, *_COMPLIMENTS), COUNT),
+    "yelping_since": DATE,
+    "elite": Kind("a list of years", _years),
+    # Releases up to 2016 nest the votes and the compliments.
+    "votes": _TALLIES,
+    "compliments": _TALLIES,
+}
+
+
+def read_users(path: Path, users: Codes) -> dict[str, pl.DataFrame]:
+    """The tables `users` and `friends`."""
+    blocks = known_rows(path, users, [*_KINDS, "friends"])
+    # Lists of friends are most of the file, so each block's shrink to codes at once.
+    rows = without_repeats(path, users, (_code_friends(block, users) for block in blocks))
+    friends = rows.select(USER, friend="friends").explode("friend").sort(USER, maintain_order=True)
+    profiles = _profiles(convert(path, rows.drop("friends"), _KINDS))
+    return {"users": users.spread(profiles, USER_SCHEMA), "friends": friends}
+
+
+def _code_friends(rows: pl.DataFrame, users: Codes) -> pl.DataFrame:
+    friends = _words(rows["friends"])
+    codes = friends.list.eval(users.encode(pl.element())).list.drop_nulls()
+    return rows.with_columns(
+        friends=codes.list.unique().list.sort(), friend_count=friends.list.len().cast(pl.Float64)
+    )
+
+
+def _profiles(rows: pl.DataFrame) -> pl.DataFrame:
+    def vote(name: str) -> pl.Expr:
+        nested = pl.col("votes").str.extract(rf"{name}\W+?(-?\d+)").cast(pl.Float64)
+        return pl.coalesce(name, nested)
+
+    nested = pl.col("compliments").str.extract_all(r"-?[\d.]+").cast(pl.List(pl.Float64)).list.sum()
+    has_flat = pl.any_horizontal(pl.col(_COMPLIMENTS).is_not_null())
+    return rows.with_columns(
+        *map(vote, _VOTES),
+        compliments=pl.when(has_flat).then(pl.sum_horizontal(_COMPLIMENTS)).otherwise(nested),
+        joined="yelping_since",
+    )
