@@ -10,6 +10,9 @@ import polars as pl
 
 from features.columns import ID_PAIR, PREDICTION
 from features.errors import InputError
+from features.read.files import read_text
+from features.read.lines import is_parquet, quoted
+from features.read.matrix import read_matrix
 
 # The course's header has spaces, although its rows have none.
 RATINGS_HEADER: Final = "user_id, business_id, prediction"
@@ -52,7 +55,7 @@ class RatingsFormat:
         """One float a pair, or a FormatError that names the file's fault."""
         header, *rows = _read_lines(path) or [""]
         if header != RATINGS_HEADER:
-            cause = f"the header must be exactly {RATINGS_HEADER!r}, not {_quote(header)}"
+            cause = f"the header must be exactly {RATINGS_HEADER!r}, and is {quoted(header)}"
             raise FormatError.at(path, 1, cause)
 
         wanted = self.pairs.select(ID_PAIR).write_csv(include_header=False).split("\n")[:-1]
@@ -86,22 +89,15 @@ class VisitsFormat:
     @classmethod
     def like(cls, sample: Path) -> Self:
         """The shape, line ends and final newline of a sample submission."""
-        text = _read_text(sample).removeprefix(_BOM)
-        # The sample is an input, so blank rows, quotes and other separators are forgiven.
-        rows = {
-            number: cells
-            for number, line in enumerate(_LINE_END.split(text), start=1)
-            if (cells := re.findall(r'[^\s,;|"]+', line))
-        }
-        if not rows:
+        users, columns = read_matrix(sample).shape
+        if not users:
             raise InputError.at(sample, None, "the sample submission is empty")
-        columns = len(rows[min(rows)])
-        for number, cells in rows.items():
-            if cause := _visits_fault(cells, columns):
-                raise InputError.at(sample, number, cause)
+        if is_parquet(sample):
+            return cls(users, columns)
+        text = read_text(sample)
         first_end = _LINE_END.search(text)
         line_end = first_end[0] if first_end else "\n"
-        return cls(len(rows), columns, line_end, final_newline=text.endswith(("\n", "\r")))
+        return cls(users, columns, line_end, final_newline=text.endswith(("\n", "\r")))
 
     def render(self, predictions: np.ndarray) -> bytes:
         """The file for a boolean matrix of users by columns."""
@@ -128,17 +124,13 @@ def _require_shape(predictions: np.ndarray, shape: tuple[int, ...]) -> None:
         raise ValueError(f"predictions have shape {predictions.shape}, not {shape}")
 
 
-def _read_text(path: Path) -> str:
-    # Path.read_text would translate the line ends that are being checked.
-    try:
-        return path.read_bytes().decode(errors="replace")
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
-
-
 def _read_lines(path: Path, line_end: str = "\n", final_newline: bool = True) -> list[str]:
     """A submission's lines, once the faults that an editor hides are ruled out."""
-    text = _read_text(path)
+    try:
+        # The bytes as a grader sees them: the readers of input would forgive too much.
+        text = path.read_bytes().decode(errors="replace")
+    except OSError as error:
+        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
     if not text:
         return []
     if text.startswith(_BOM):
@@ -169,7 +161,7 @@ def _rating_fault(rows: list[str], wanted: list[str], row: int) -> str:
     if (fields := rows[row].count(",") + 1) != 3:
         return f"expected 3 comma-separated fields, found {fields}"
     if pair not in wanted:
-        return f"{_quote(pair)} is not a test pair: expected {wanted[row]!r}"
+        return f"{pair!r} is not a test pair: expected {wanted[row]!r}"
     if len(rows) != len(wanted):
         return f"{_count_fault(len(rows), len(wanted))}; {wanted[row]!r} belongs here"
     return f"rows are out of order: expected {wanted[row]!r}, found {pair!r}"
@@ -181,10 +173,10 @@ def _prediction_fault(number: str) -> str:
     if number != number.strip():
         return "rows must have no spaces"
     if re.fullmatch(r"[-+]?[0-9.]+[eE][-+]?[0-9]+", number):
-        return f"the prediction {_quote(number)} has an exponent; write a plain decimal"
+        return f"the prediction {quoted(number)} has an exponent; write a plain decimal"
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", number) and not 1 <= float(number) <= 5:
-        return f"the prediction {_quote(number)} is outside 1..5"
-    return f"the prediction {_quote(number)} is not a plain decimal number, such as 3.5"
+        return f"the prediction {quoted(number)} is outside 1..5"
+    return f"the prediction {quoted(number)} is not a plain decimal number, such as 3.5"
 
 
 def _visits_fault(cells: list[str], columns: int) -> str | None:
@@ -192,7 +184,7 @@ def _visits_fault(cells: list[str], columns: int) -> str | None:
         column, cell = next((n, cell) for n, cell in enumerate(cells, 1) if cell not in ("0", "1"))
         if " " in cell:
             return "cells must be separated by commas, with no spaces"
-        return f"column {column} holds {_quote(cell)}, not 0 or 1"
+        return f"column {column} is {quoted(cell)}, not 0 or 1"
     if len(cells) != columns:
         return f"expected {columns} columns, found {len(cells)}"
     return None
@@ -200,7 +192,3 @@ def _visits_fault(cells: list[str], columns: int) -> str | None:
 
 def _count_fault(found: int, wanted: int) -> str:
     return f"{'missing' if found < wanted else 'extra'} rows: expected {wanted:,}, found {found:,}"
-
-
-def _quote(text: str, limit: int = 60) -> str:
-    return repr(text if len(text) <= limit else f"{text[:limit]}...")

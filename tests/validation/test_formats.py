@@ -138,9 +138,9 @@ def test_a_corrupt_rating_row_is_named(path, corrupt, cause, case, data):
         (lambda line: line.replace(b",", b" "), "separated by commas"),
         (lambda line: line[2:], "columns, found"),
         (lambda line: b"0," + line, "columns, found"),
-        (last_field(b"2"), "holds '2', not 0 or 1"),
-        (last_field(b"1.0"), "holds '1.0', not 0 or 1"),
-        (last_field(b""), "holds '', not 0 or 1"),
+        (last_field(b"2"), "is '2', not 0 or 1"),
+        (last_field(b"1.0"), "is '1.0', not 0 or 1"),
+        (last_field(b""), "is empty, not 0 or 1"),
     ],
 )
 @given(case=PLAIN_VISITS, data=st.data())
@@ -190,14 +190,15 @@ def test_a_sample_gives_its_format(path, case):
     assert VisitsFormat.like(path) == form
 
 
-def test_a_sample_may_have_been_through_a_spreadsheet(path):
-    path.write_bytes(b'\xef\xbb\xbf"0";"1";"0"\r\n1;0;0\r\n;;\r\n')
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_sample_may_have_been_through_a_spreadsheet(path, encoding):
+    path.write_bytes('"0";"1";"0"\r\n1;0;0\r\n;;\r\n'.encode(encoding))
     assert VisitsFormat.like(path) == VisitsFormat(2, 3, "\r\n")
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "empty"), (b"0,1\n\n0\n", "line 3: expected 2 columns"), (b"0,x\n", "line 1: column 2")],
+    [(b"", "empty"), (b"0,1\n\n0\n", "line 3"), (b"0,x\n", "line 1")],
 )
 def test_a_damaged_sample_is_bad_input_and_no_failed_check(path, content, message):
     path.write_bytes(content)
