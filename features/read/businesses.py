@@ -47,12 +47,16 @@ def read_businesses(path: Path, businesses: Codes) -> dict[str, pl.DataFrame]:
         pl.coalesce("postal_code", address_end),
     )
     long = partial(expand, path, rows, BUSINESS)
-    attribute = {"attribute": pl.String, "value": pl.String}
+    attributes = long(
+        items(pl.col("attributes")), parse_attribute, {"attribute": pl.String, "value": pl.String}
+    )
+    # Old profiles can say both yes and no, as "Good For Kids" and "Good for Kids": that is unknown.
+    attributes = attributes.unique([BUSINESS, "attribute"], keep="none", maintain_order=True)
     hours = {"weekday": pl.Int8, "opens": pl.Float64, "closes": pl.Float64}
     return {
         "businesses": businesses.spread(profiles, BUSINESS_SCHEMA),
         "categories": long(_category_items(), _parse_category, {"category": pl.String}),
-        "attributes": long(items(pl.col("attributes")), parse_attribute, attribute),
+        "attributes": attributes,
         "hours": long(items(pl.col("hours")), _parse_hours, hours),
     }
 

@@ -10,7 +10,7 @@ import polars as pl
 from features.read.lines import LINE, blame, quoted
 
 # Ways to write "no value" in an optional cell.
-MISSING = ["", "None", "null", "NULL", "NaN", "nan", "NA", "N/A"]
+MISSING = ["", "None", "null", "NULL", "NaN", "nan", "NA", "N/A", "n/a"]
 
 _TIME_FORMATS = (
     "%Y-%m-%d",
@@ -49,11 +49,10 @@ def convert(
             is_bad &= ~text.is_in(MISSING).fill_null(True)
         if is_bad.any():
             line, cell = rows.filter(is_bad).select(LINE, name).row(0)
-            found = "missing or empty" if cell is None else quoted(cell)
-            faults.append((line, f"{name} is {found}, but must be {kind.expected}"))
+            faults.append((line, f"{name} is {quoted(cell)}, but must be {kind.expected}"))
         values.append(value)
     if faults:
-        raise blame(path, *min(faults))
+        raise blame(path, *min(faults, key=lambda fault: fault[0]))
     return rows.with_columns(values)
 
 
@@ -105,9 +104,7 @@ def _day(text: pl.Series) -> pl.Series:
 
 _A_DATE = "a real date, written 2018-05-29 or 2018-05-29 17:30:00 or as milliseconds since 1970"
 
-ID = Kind(
-    "an id: no comma, quote or line break, and not a spreadsheet's error or a second header", _id
-)
+ID = Kind("an id (no comma, quote, line break, spreadsheet error or repeated header)", _id)
 RATING = number(1, 5)
 # Yelp gives an average of 0 to a profile without ratings.
 AVERAGE = number(0, 5)

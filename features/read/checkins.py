@@ -11,6 +11,7 @@ from features.read.profiles import FINGERPRINT, Codes, known_rows, without_repea
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
+_FIELDS = ("checkin_info", "time", "date")
 _SLOT = ("weekday", "hour")
 # With quotes, brackets and spaces gone, the four shapes that hold counts differ little:
 #   "checkin_info": {"14-5": 3}                      14-5:3      (Sunday is 0)
@@ -26,14 +27,15 @@ _TALLY = (
 
 def read_checkins(path: Path, businesses: Codes) -> dict[str, pl.DataFrame]:
     """The table `checkins`."""
-    lines, counts = [], []
-    for rows in known_rows(path, businesses, ["checkin_info", "time", "date"]):
-        silent = rows.filter(pl.all_horizontal(pl.col("checkin_info", "time", "date").is_null()))
-        if silent.height == rows.height > 0:
-            raise blame(path, silent[LINE][0], "has none of checkin_info, time and date")
-        lines.append(rows.select(LINE, BUSINESS, FINGERPRINT))
+    profiles, counts = [], []
+    for rows in known_rows(path, businesses, _FIELDS):
+        has_field = pl.any_horizontal(pl.col(_FIELDS).is_not_null())
+        profiles.append(rows.select(LINE, BUSINESS, FINGERPRINT, has_field=has_field))
         counts += [_from_tallies(path, rows), _from_timestamps(path, rows)]
-    table = pl.concat(counts).join(without_repeats(path, businesses, lines), LINE)
+    lines = without_repeats(path, businesses, profiles)
+    if not lines.is_empty() and not lines["has_field"].any():
+        raise blame(path, lines[LINE][0], f"has none of {', '.join(_FIELDS)}")
+    table = pl.concat(counts).join(lines, LINE)
     totals = table.filter(pl.col("count") > 0).group_by(BUSINESS, *_SLOT).agg(pl.sum("count"))
     return {"checkins": totals.sort(BUSINESS, *_SLOT)}
 
@@ -70,7 +72,7 @@ def _from_tallies(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
         )
     )
     table = tallies.join(meanings, "tally", maintain_order="left")
-    if table["weekday"].has_nulls():
+    if table["weekday"].has_nulls():  # The nested shape names a day only before its first hour.
         table = table.with_columns(pl.col("weekday").forward_fill().over(LINE))
     has_no_slot = pl.col("count").is_not_null() & pl.any_horizontal(pl.col(_SLOT).is_null())
     faults = table.filter(~pl.col("is_understood") | has_no_slot)

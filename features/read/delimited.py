@@ -48,18 +48,23 @@ def csv_rows(
     header = _find_header(path, first, required)
     positions = locate_columns(path, header.line, header.names, columns)
     cells = [pl.col(str(position)).alias(name) for name, position in positions.items()]
-    skipped = header.line - first.lines.start + 1
-    body = Block(first.data.split(b"\n", skipped)[-1], first.lines[skipped:])
-    for block, starts in _whole_rows(path, chain([body], blocks), header):
-        yield _parse(path, block, starts, header).select(LINE, *cells)
+    _, body = first.cut(header.line + 1)
+    for block, starts in _whole_rows(chain([body], blocks)):
+        rows = _parse(block, starts, header)
+        if rows is None:
+            line, cause = _first_fault(block, header)
+            # The lines above may hold an earlier fault of another kind.
+            above = _parse(block.cut(line)[0], starts.filter(starts < line), header)
+            if above is not None:
+                yield above.select(LINE, *cells)
+            raise InputError.at(path, line, cause)
+        yield rows.select(LINE, *cells)
 
 
 def _find_header(path: Path, block: Block, required: Sequence[str]) -> _Header:
     """The first line that names the required columns. A title may stand above it."""
-    top = block.data.split(b"\n", MAX_TITLE_LINES)[:-1]
-    lines = dict(
-        zip(block.lines, (text[:10_000].decode(errors="ignore") for text in top), strict=False)
-    )
+    top = numbered_lines(block.cut(block.lines.start + MAX_TITLE_LINES)[0])
+    lines = dict(top.with_columns(pl.col("text").str.head(csv.field_size_limit())).iter_rows())
     candidates = [
         _Header(line, separator, next(csv.reader([text], delimiter=separator)))
         for line, text in lines.items()
@@ -89,9 +94,7 @@ def _looks_like_a_row(cells: Sequence[str], header: _Header) -> bool:
     return len(cells) == len(header.names) > 1 and all(re.fullmatch(r"\S+", cell) for cell in cells)
 
 
-def _whole_rows(
-    path: Path, blocks: Iterator[Block], header: _Header
-) -> Iterator[tuple[Block, pl.Series]]:
+def _whole_rows(blocks: Iterator[Block]) -> Iterator[tuple[Block, pl.Series]]:
     """Recut the blocks so that none ends inside quotes, and give the line where each row starts."""
     rest = Block(b"", range(0))
     for block in blocks:
@@ -103,39 +106,36 @@ def _whole_rows(
         is_closed = pl.col("text").str.count_matches('"', literal=True).cum_sum() % 2 == 0
         ends = numbered_lines(block).filter(is_closed)[LINE].cast(pl.Int64)
         starts = pl.concat([pl.Series([block.lines.start]), ends + 1])
-        whole = starts[-1] - block.lines.start
-        data = block.data.rsplit(b"\n", len(block.lines) - whole + 1)[0] + b"\n" if whole else b""
-        yield Block(data, block.lines[:whole]), starts[:-1]
-        rest = Block(block.data[len(data) :], block.lines[whole:])
+        whole, rest = block.cut(starts[-1])
+        yield whole, starts[:-1]
         if len(rest.data) > MAX_ROW_BYTES:
             break
-    if rest.data:
-        raise _first_fault(path, rest, header)
+    if rest.data:  # A quote is still open. With no row starting in it, this block cannot parse.
+        yield rest, pl.Series(dtype=pl.Int64)
 
 
-def _parse(path: Path, block: Block, starts: pl.Series, header: _Header) -> pl.DataFrame:
-    """Rows that are not blank, with their cells named by position."""
+def _parse(block: Block, starts: pl.Series, header: _Header) -> pl.DataFrame | None:
+    """Rows that are not blank, with their cells named by position. None if any is malformed."""
     # One spare column takes the empty cell after a trailing separator.
     names = [str(position) for position in range(len(header.names) + 1)]
+    source = header.separator.join(names).encode() + b"\n" + block.data
     try:
-        rows = pl.read_csv(
-            header.separator.join(names).encode() + b"\n" + block.data,
-            separator=header.separator,
-            infer_schema=False,
-        ).insert_column(0, starts.cast(pl.UInt32).alias(LINE))
-    except pl.exceptions.PolarsError as error:
-        raise _first_fault(path, block, header) from error
-    is_filled = (pl.col(names).str.strip_chars() != "").fill_null(False)
-    filled = rows.select(is_filled)
-    if filled[names[-1]].any():
-        raise _first_fault(path, block, header)
-    return rows.filter(filled.select(pl.any_horizontal(names)).to_series())
+        rows = pl.read_csv(source, separator=header.separator, infer_schema=False)
+    except pl.exceptions.PolarsError:
+        return None
+    is_filled = rows.select((pl.all().str.strip_chars() != "").fill_null(False))
+    if rows.height != len(starts) or is_filled[names[-1]].any():
+        return None
+    numbered = rows.with_columns(starts.cast(pl.UInt32).alias(LINE))
+    return numbered.filter(is_filled.select(pl.any_horizontal(names)).to_series())
 
 
-def _first_fault(path: Path, block: Block, header: _Header) -> InputError:
+def _first_fault(block: Block, header: _Header) -> tuple[int, str]:
     """Find the line, which Polars does not name."""
     separator, width = re.escape(header.separator), len(header.names)
-    cell = re.compile(rf'("(?:[^"]++|"")*+"|[^"\n{separator}]*+)([\n{separator}])')
+    in_quotes = '"(?:[^"]++|"")*+"'
+    bare = f'(?!")(?:[^"\n{separator}]++|"[^"\n{separator}]*+")*+'
+    cell = re.compile(f"({in_quotes}|{bare})([\n{separator}])")
     text, position, line = block.data.decode(), 0, block.lines.start
     row: list[str] = []
     while match := cell.match(text, position):
@@ -143,9 +143,7 @@ def _first_fault(path: Path, block: Block, header: _Header) -> InputError:
         position = match.end()
         if match[2] == "\n":
             if len(row) > width + 1 or "".join(row[width:]).strip('" '):
-                return InputError.at(
-                    path, line, f"has {len(row)} cells, but the header has {width}"
-                )
+                return line, f"has {len(row)} cells, but the header has {width}"
             line += 1 + "".join(row).count("\n")
             row = []
-    return InputError.at(path, line, "has a stray quote, or one that is never closed")
+    return line, "has a stray quote, or one that is never closed"

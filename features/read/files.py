@@ -15,12 +15,13 @@ from features.errors import InputError
 SIDE_TABLES: Final = ("user", "business", "checkin", "tip", "photo")
 
 BLOCK_CHARACTERS = 8 << 20
+MAX_LINE_CHARACTERS = 32 << 20
 
 _PREFIX = "(yelp_(academic_dataset_)?)?"
 _READABLE = r"\.(csv|tsv|txt|json|jsonl|ndjson|parquet)(\.(gz|bz2|xz|zst))?"
 # These are found only to be refused: passing over a packed user.json would cost score in silence.
 _PACKED = r"(\.\w+)?\.(zip|tar|tar\.gz|tgz|xlsx)"
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 class Block(NamedTuple):
@@ -28,6 +29,13 @@ class Block(NamedTuple):
 
     data: bytes
     lines: range
+
+    def cut(self, line: int) -> tuple["Block", "Block"]:
+        """The lines above this one, and the rest."""
+        above = line - self.lines.start
+        rest = self.data.split(b"\n", above)[-1]
+        top = self.data[: len(self.data) - len(rest)]
+        return Block(top, self.lines[:above]), Block(rest, self.lines[above:])
 
 
 def find(folder: Path, *names: str) -> Path | None:
@@ -60,15 +68,18 @@ def head(path: Path, size: int) -> bytes:
 
 def read_text(path: Path) -> str:
     """A small file's text, with its line ends as they are."""
-    with _open_text(path, newline="") as stream:
+    with _open_text(path, errors="strict", newline="") as stream:
         return stream.read()
 
 
 def text_blocks(path: Path) -> Iterator[Block]:
     """A file of any size, a few megabytes at a time."""
     line = 1
-    with _open_text(path, newline=None) as stream:
-        while text := stream.read(BLOCK_CHARACTERS) + stream.readline():
+    with _open_text(path, errors="surrogateescape", newline=None) as stream:
+        while text := stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_LINE_CHARACTERS):
+            if len(text) == BLOCK_CHARACTERS + MAX_LINE_CHARACTERS:
+                cause = "is too long to be one row; each row needs a line of its own"
+                raise InputError.at(path, line + text.count("\n", 0, -1), cause)
             try:
                 data = (text if text.endswith("\n") else text + "\n").encode()
             except UnicodeEncodeError as error:  # Undecodable bytes arrive as lone surrogates.
@@ -81,15 +92,17 @@ def text_blocks(path: Path) -> Iterator[Block]:
 
 
 @contextmanager
-def _open_text(path: Path, newline: str | None) -> Iterator[TextIOWrapper]:
+def _open_text(path: Path, errors: str, newline: str | None) -> Iterator[TextIOWrapper]:
     start = head(path, 200_000)
     if start.startswith(b"ustar", 257):
         raise InputError.at(path, None, "is still a tar archive; unpack it (tar -xf)")
     if start.startswith(b"PK\x03\x04"):
         raise InputError.at(path, None, "is a zip archive or a workbook; unpack it or save as CSV")
-    guess = chardet.detect(start, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    guess = chardet.detect(start, include_encodings=_ENCODINGS)["encoding"]
+    # A file that starts as ASCII may have its first accent further down.
+    encoding = "utf-8" if guess in ("ascii", None) else guess
     with open_bytes(path) as stream:
-        yield TextIOWrapper(stream, guess["encoding"] or "utf-8", "surrogateescape", newline)
+        yield TextIOWrapper(stream, encoding, errors, newline)
 
 
 @contextmanager

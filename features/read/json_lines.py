@@ -21,26 +21,34 @@ def json_rows(
         try:
             rows = pl.read_ndjson(block.data, schema=schema)
         except pl.exceptions.ComputeError as error:
-            raise _first_fault(path, block) or InputError.at(path, None, str(error)) from error
+            line, cause = _first_fault(block) or (block.lines.start, f"starts bad JSON: {error}")
+            # The lines above may hold an earlier fault of another kind.
+            yield from json_rows(path, block.cut(line)[:1], columns)
+            raise InputError.at(path, line, cause) from error
         if rows.height == len(block.lines):
             yield rows.with_row_index(LINE, offset=block.lines.start)
         else:
-            filled = numbered_lines(block).filter(pl.col("text").str.contains(r"[^ \t]"))
-            yield rows.insert_column(0, filled[LINE])
+            yield rows.insert_column(0, _filled_lines(block)[LINE])
 
 
-def _first_fault(path: Path, block: Block) -> InputError | None:
+def _first_fault(block: Block) -> tuple[int, str] | None:
     """Find the line, which Polars does not name."""
-    for line, text in numbered_lines(block).iter_rows():
+    for line, text in _filled_lines(block).iter_rows():
+        if text.lstrip().startswith("["):
+            return line, "starts a JSON array; save the table as JSON lines, one object a line"
         try:
-            if text.strip(" \t") and not isinstance(json.loads(text, parse_constant=_refuse), dict):
-                raise ValueError("it holds another kind of value")
+            if not isinstance(json.loads(text, parse_constant=_refuse), dict):
+                return line, "is not a JSON object"
+        except json.JSONDecodeError as error:
+            return line, f"is cut off or is not one whole JSON object (column {error.colno})"
         except (ValueError, RecursionError) as error:
-            detail = getattr(error, "msg", str(error)).removesuffix(" at").removesuffix(" starting")
-            cause = f"is cut off or not a JSON object ({detail}); each line must hold a whole one"
-            return InputError.at(path, line, cause)
+            return line, str(error)
     return None
 
 
+def _filled_lines(block: Block) -> pl.DataFrame:
+    return numbered_lines(block).filter(pl.col("text").str.contains(r"[^ \t]"))
+
+
 def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} must be written null")
+    raise ValueError(f"holds {constant}, which JSON does not allow; write null")

@@ -30,6 +30,8 @@ def blame(path: Path, line: int, cause: str) -> InputError:
 
 def quoted(value: str | None) -> str:
     """A value as a message shows it."""
-    if value is None or not value.strip():
+    if value is None:
+        return "missing"
+    if not value.strip():
         return "empty"
     return repr(value if len(value) <= 40 else value[:40] + "...")

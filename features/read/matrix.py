@@ -68,7 +68,7 @@ def _plain_rows(lines: pl.DataFrame) -> pl.DataFrame:
             )
             .str.strip_chars_end(",;|\t ")
             .str.strip_chars(" \xa0")
-            .str.replace_all(r"\.0+(?:[eE]\+0+)?\b", "")
+            .str.replace_all(r"(?:\.0+)?[eE]\+0+\b|\.0+\b", "")
             .str.replace_all(r"[ \xa0]+[,;|\t][ \xa0]*|[,;|\t][ \xa0]+| {2,}", ",")
         )
         rows = lines.with_columns(respelt).filter(_TEXT != "").with_columns(is_plain=_IS_PLAIN)

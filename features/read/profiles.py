@@ -60,6 +60,7 @@ def without_repeats(path: Path, codes: Codes, blocks: Iterable[pl.DataFrame]) ->
         if not conflicts.is_empty():
             line, repeated = conflicts.select(LINE, code).row(0)
             earlier = rows.filter(pl.col(code) == repeated)[LINE][0]
-            cause = f"{code} {codes.ids.categories[repeated]} is on line {earlier} too, with other values"
+            name = codes.ids.categories[repeated]
+            cause = f"{code} {name} is on line {earlier} too, with other values"
             raise blame(path, line, cause)
     return rows.drop(FINGERPRINT)

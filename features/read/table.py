@@ -30,7 +30,7 @@ def read_blocks(
 
 
 def _rows(path: Path, required: Sequence[str], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """The content decides the format: names such as `reviews.txt` do not tell."""
+    """The content has a say in the format, as names such as `reviews.txt` do not tell."""
     if is_parquet(path):
         yield from parquet_rows(path, required, columns)
         return
@@ -38,7 +38,7 @@ def _rows(path: Path, required: Sequence[str], columns: Sequence[str]) -> Iterat
     if (first := next(rest, None)) is None:
         return
     blocks = chain([first], rest)
-    if _JSON_START.match(first.data):
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or _JSON_START.match(first.data):
         yield from json_rows(path, blocks, columns)
     else:
         yield from csv_rows(path, blocks, required, columns)
