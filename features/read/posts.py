@@ -17,9 +17,8 @@ def read_tips(path: Path, users: Codes, businesses: Codes) -> dict[str, pl.DataF
     blocks = []
     for block in read_blocks(path, ID_PAIR, [*_TIP_KINDS]):
         rows = convert(path, block, {USER_ID: ID, BUSINESS_ID: ID}, required=ID_PAIR)
-        known = rows.with_columns(users.encode(), businesses.encode()).filter(
-            pl.any_horizontal(pl.col(PAIR).is_not_null())
-        )
+        codes = users.encode(rows[USER_ID]), businesses.encode(rows[BUSINESS_ID])
+        known = rows.with_columns(codes).filter(pl.any_horizontal(pl.col(PAIR).is_not_null()))
         likes = pl.coalesce("likes", "compliment_count").cast(pl.Int32)
         tips = convert(path, known, _TIP_KINDS)
         blocks.append(tips.select(*PAIR, pl.col("date").alias(DAY), likes, TEXT))

@@ -37,7 +37,8 @@ def read_reviews(path: Path, texts: int = 0, *, dates_required: bool = True) -> 
     for rows in _checked_blocks(path, kinds, required, [TEXT] if texts else []):
         text = pl.lit(None, pl.String)
         if texts > 0:
-            text = pl.when(pl.int_range(pl.len()) < texts).then(pl.col(TEXT).replace("", None))
+            stripped = pl.col(TEXT).str.strip_chars().replace("", None)
+            text = pl.when(pl.int_range(pl.len()) < texts).then(stripped)
         blocks.append(rows.select(*_RATING, pl.col("date").alias(TIME), text.alias(TEXT)))
         texts -= rows.height
     return pl.concat(blocks, rechunk=True)

@@ -16,8 +16,8 @@ from features.sides import BUSINESS_SCHEMA, USER_SCHEMA, Sides
 
 def read_sides(folder: Path, user_ids: pl.Series, business_ids: pl.Series) -> Sides:
     """The side tables for these sorted, distinct ids. A code is a position in them."""
-    users = Codes.of(USER_ID, USER, user_ids)
-    businesses = Codes.of(BUSINESS_ID, BUSINESS, business_ids)
+    users = Codes(USER_ID, USER, user_ids)
+    businesses = Codes(BUSINESS_ID, BUSINESS, business_ids)
     tables = {
         "users": users.spread(None, USER_SCHEMA),
         "businesses": businesses.spread(None, BUSINESS_SCHEMA),

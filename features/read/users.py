@@ -17,19 +17,28 @@ _COMPLIMENTS = [
 _NONE = ["", "None", "null"]
 
 
-def _words(cell: pl.Series) -> pl.Series:
-    """The items of a list or of a joined string, when none holds a comma or a quote."""
-    bare = cell.fill_null("").str.replace_all(r"""([\[ ])u'""", "$1'").str.strip_chars("[]")
-    word = pl.element().str.strip_chars(" \"'")
-    return bare.str.split(",").list.eval(word.filter(~word.is_in(_NONE)))
+def _words(cells: pl.Series) -> pl.DataFrame:
+    """Each `word` of lists or joined strings, and its `row`. No word holds a comma or a quote."""
+    bare = cells.str.replace_all(r"""([\[ ])u'""", "$1'").str.strip_chars("[]")
+    long = bare.str.split(",").to_frame("word").with_row_index("row").explode("word")
+    word = pl.col("word")
+    return long.with_columns(word.str.strip_chars(" \"'")).filter(~word.is_in(_NONE))
 
 
-def _years(cell: pl.Series) -> pl.Series:
+def _by_row(words: pl.DataFrame, height: int, **summaries: pl.Expr) -> pl.DataFrame:
+    """Summaries of each row's words, null where it has none."""
+    rows = pl.select(row=pl.int_range(height, dtype=pl.UInt32))
+    found = words.group_by("row").agg(**summaries)
+    return rows.join(found, "row", how="left", maintain_order="left").drop("row")
+
+
+def _years(cells: pl.Series) -> pl.Series:
     # Releases since 2021 write 2020 as "20,20".
-    words = _words(cell.str.replace(r"\b20, ?20\b", "2020"))
-    years = words.list.eval(pl.element().str.extract(r"^(\d{4})(?:\.0)?$").cast(pl.Int32))
-    is_whole = years.list.drop_nulls().list.len() == words.list.len()
-    return only(years.list.unique().list.sort(), is_whole)
+    words = _words(cells.str.replace(r"\b20, ?20\b", "2020"))
+    years = words.with_columns(year=pl.col("word").str.extract(r"^(\d{4})(\.0)?$").cast(pl.Int32))
+    year = pl.col("year")
+    rows = _by_row(years, len(cells), years=year.unique().sort(), is_bad=year.has_nulls())
+    return only(rows["years"].fill_null([]), ~rows["is_bad"].fill_null(False))
 
 
 def _tallies(cell: pl.Series) -> pl.Series:
@@ -54,16 +63,18 @@ def read_users(path: Path, users: Codes) -> dict[str, pl.DataFrame]:
     blocks = known_rows(path, users, [*_KINDS, "friends"])
     # Lists of friends are most of the file, so each block's shrink to codes at once.
     rows = without_repeats(path, users, (_code_friends(block, users) for block in blocks))
-    friends = rows.select(USER, friend="friends").explode("friend").sort(USER, maintain_order=True)
+    friends = rows.select(USER, friend="friends").sort(USER).explode("friend", keep_nulls=False)
     profiles = _profiles(convert(path, rows.drop("friends"), _KINDS))
     return {"users": users.spread(profiles, USER_SCHEMA), "friends": friends}
 
 
 def _code_friends(rows: pl.DataFrame, users: Codes) -> pl.DataFrame:
-    friends = _words(rows["friends"])
-    codes = friends.list.eval(users.encode(pl.element())).list.drop_nulls()
+    words = _words(rows["friends"])
+    friends = words.with_columns(users.encode(words["word"]))
+    lists = _by_row(friends, rows.height, friends=pl.col(USER).drop_nulls(), friend_count=pl.len())
     return rows.with_columns(
-        friends=codes.list.unique().list.sort(), friend_count=friends.list.len().cast(pl.Float64)
+        lists["friends"].list.unique().list.sort(),
+        lists["friend_count"].fill_null(0).cast(pl.Float64),
     )
 
 

@@ -193,7 +193,8 @@ def test_quoted_text_survives_any_block_boundary(write, texts, block):
     out = io.StringIO()
     csv.writer(out).writerows([[*REVIEW, "text"], *([*REVIEW.values(), text] for text in texts)])
     bad_line = out.getvalue().count("\n") + 1
+    kept = [text.strip() or None for text in texts]
     with mock.patch.object(files, "BLOCK_CHARACTERS", block):
-        assert read_reviews(write("reviews.csv", out.getvalue()), 9)["text"].to_list() == texts
+        assert read_reviews(write("reviews.csv", out.getvalue()), 9)["text"].to_list() == kept
         with pytest.raises(InputError, match=f"line {bad_line}: stars"):
             read_reviews(write("reviews.csv", out.getvalue() + "a,b,0,2018-05-29,x"))

@@ -3,6 +3,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from features.errors import InputError
+from features.read.sides import read_sides
 from features.sides import BUSINESS_SCHEMA, USER_SCHEMA, Sides
 
 ANN = {"user_id": "-ann"}
@@ -210,3 +211,10 @@ def test_a_damaged_side_table_names_its_line(sides, table, row, cause):
 def test_checkins_of_an_unknown_shape_are_refused(sides):
     with pytest.raises(InputError, match="line 1: has none of"):
         sides(checkin=[INN | {"weekday": "Mon", "hour": 9}])
+
+
+def test_a_task_without_ids_has_empty_tables(tmp_path, write):
+    write("user.json", [NEW_USER])
+    write("business.json", [NEW_BUSINESS])
+    nobody = pl.Series(dtype=pl.String)
+    assert all(table.is_empty() for table in vars(read_sides(tmp_path, nobody, nobody)).values())
