@@ -21,3 +21,6 @@ DAY: Final = "day"  # whole days since 1970
 # A profile's totals. They count ratings that a competition hides.
 AVERAGE_STARS: Final = "average_stars"
 REVIEW_COUNT: Final = "review_count"
+
+WORDS: Final = "words"  # the distinct words of a text, hashed
+RESIDUAL: Final = "residual"  # stars less the bias model's prediction

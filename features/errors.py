@@ -1,7 +1,10 @@
 """The one error that a user can mend."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
+
+Value = TypeVar("Value")
 
 
 class InputError(Exception):
@@ -11,3 +14,10 @@ class InputError(Exception):
     def at(cls, path: Path, line: int | None, cause: str) -> Self:
         """Blame a file, and a line of it as an editor counts them."""
         return cls(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")
+
+
+def choose(options: Mapping[str, Value], name: str, kind: str) -> Value:
+    """Look up a name that the user typed."""
+    if name not in options:
+        raise InputError(f"there is no {kind} {name!r} here; choose from: {', '.join(options)}")
+    return options[name]

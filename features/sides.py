@@ -48,7 +48,7 @@ BUSINESS_SCHEMA: dict[str, Any] = {
 }
 
 
-def _table(schema: dict[str, Any]) -> Any:
+def empty_table(schema: dict[str, Any]) -> Any:
     return field(default_factory=partial(pl.DataFrame, schema=schema))
 
 
@@ -62,18 +62,20 @@ class Sides:
 
     users: pl.DataFrame
     businesses: pl.DataFrame
-    friends: pl.DataFrame = _table({USER: CODE, "friend": CODE})
-    categories: pl.DataFrame = _table({BUSINESS: CODE, "category": pl.String})
-    attributes: pl.DataFrame = _table({BUSINESS: CODE, "attribute": pl.String, "value": pl.String})
-    hours: pl.DataFrame = _table(
+    friends: pl.DataFrame = empty_table({USER: CODE, "friend": CODE})
+    categories: pl.DataFrame = empty_table({BUSINESS: CODE, "category": pl.String})
+    attributes: pl.DataFrame = empty_table(
+        {BUSINESS: CODE, "attribute": pl.String, "value": pl.String}
+    )
+    hours: pl.DataFrame = empty_table(
         {BUSINESS: CODE, "weekday": pl.Int8, "opens": pl.Float64, "closes": pl.Float64}
     )
-    checkins: pl.DataFrame = _table(
+    checkins: pl.DataFrame = empty_table(
         {BUSINESS: CODE, "weekday": pl.Int8, "hour": pl.Int8, "count": pl.Int32}
     )
-    photos: pl.DataFrame = _table({BUSINESS: CODE, "label": pl.String, "count": pl.Int32})
+    photos: pl.DataFrame = empty_table({BUSINESS: CODE, "label": pl.String, "count": pl.Int32})
     # A tip's user or business is null when that one is a stranger to the task.
-    tips: pl.DataFrame = _table(
+    tips: pl.DataFrame = empty_table(
         {USER: CODE, BUSINESS: CODE, DAY: pl.Int32, "likes": pl.Int32, TEXT: pl.String}
     )
 

@@ -39,6 +39,12 @@ def read_matrix(path: Path) -> NDArray[np.bool_]:
     return np.concatenate(blocks) if blocks else np.zeros((0, 0), np.bool_)
 
 
+def is_matrix(path: Path) -> bool:
+    """Whether the file starts with a row of 0s and 1s, where a table would have its header."""
+    first = next(_lines(path), None)
+    return first is not None and _plain_rows(first.head(20))["is_plain"].head(1).any()
+
+
 def read_names(path: Path) -> list[str]:
     """One name a line. A comma is part of the name, whether or not the line is quoted."""
     line = _TEXT.str.strip_chars()

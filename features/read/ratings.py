@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from features.columns import BUSINESS_ID, ID_PAIR, STARS, TEXT, TIME, USER_ID
+from features.columns import BUSINESS_ID, ID_PAIR, PREDICTION, STARS, TEXT, TIME, USER_ID
 from features.errors import InputError
-from features.read.cells import ID, RATING, TIMESTAMP, Kind, convert
+from features.read.cells import ID, RATING, TIMESTAMP, Kind, convert, number
 from features.read.files import open_bytes
 from features.read.lines import is_parquet
 from features.read.table import read_blocks
@@ -27,6 +27,12 @@ def read_pairs(path: Path) -> pl.DataFrame:
 def read_ratings(path: Path) -> pl.DataFrame:
     """`user_id`, `business_id` and `stars`."""
     return pl.concat(_checked_blocks(path, _RATING, [*_RATING])).select(*_RATING).rechunk()
+
+
+def read_predictions(path: Path) -> pl.DataFrame:
+    """`user_id`, `business_id` and `prediction`, which another tool may have left unclipped."""
+    kinds = {**_PAIR, PREDICTION: number(-100, 100)}
+    return pl.concat(_checked_blocks(path, kinds, [*kinds])).select(*kinds).rechunk()
 
 
 def read_reviews(path: Path, texts: int = 0, *, dates_required: bool = True) -> pl.DataFrame:

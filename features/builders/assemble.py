@@ -1,0 +1,56 @@
+"""Runs feature builders and lines their frames up with the pairs."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Columns, Floats
+from features.builders.common import attach
+from features.columns import BUSINESS, DAY, USER
+from features.data import Data
+from features.errors import InputError
+
+# From the data and the questions to numeric columns, keyed by any of user, business and day.
+Builder: TypeAlias = Callable[[Any, Any], pl.DataFrame]
+
+
+def build_features(
+    builders: Mapping[str, Builder], data: Data, questions: Any, pairs: pl.DataFrame
+) -> Columns:
+    """For `pairs`, one array for each feature, named `group.column`. NaN marks a missing value."""
+    columns: Columns = {}
+    for group, builder in builders.items():
+        frame = builder(data, questions)
+        keys = _keys(group, frame, pairs)
+        if frame.is_empty():
+            continue
+        for column in attach(pairs.select(keys), frame, *keys).drop(keys).cast(pl.Float32):
+            if column.null_count() < len(column):
+                values = column.to_numpy()
+                columns[f"{group}.{column.name}"] = np.where(np.isinf(values), np.nan, values)
+    return columns
+
+
+def feature_matrix(columns: Columns, names: list[str], rows: int) -> Floats:
+    """The named columns side by side. One that is absent is missing throughout."""
+    matrix = np.empty((rows, len(names)), np.float32, order="F")
+    for position, name in enumerate(names):
+        matrix[:, position] = columns.get(name, np.nan)
+    return matrix
+
+
+def _keys(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
+    if not isinstance(frame, pl.DataFrame):
+        raise InputError(f"feature group {group!r} must return a Polars DataFrame")
+    keys = [key for key in (USER, BUSINESS, DAY) if key in frame and key in pairs]
+    if not keys or frame.select(keys).n_unique() < len(frame):
+        raise InputError(
+            f"feature group {group!r} must return a `user` or `business` column, or both, "
+            "with one row for each"
+        )
+    for name, kind in frame.schema.items():
+        if not (kind.is_numeric() or kind in (pl.Boolean, pl.Null)):
+            raise InputError(f"feature {name!r} of group {group!r} is {kind}, not a number")
+    return keys

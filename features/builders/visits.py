@@ -1,0 +1,34 @@
+"""Features for `visits`. A `user` is a row of the questions; a `business` is an erased column."""
+
+import numpy as np
+import polars as pl
+
+from features.columns import BUSINESS, USER
+from features.data import VisitData
+from features.matrices import Sparse, mean_rows, truncated_svd, unit_rows
+
+TASTES = 6
+
+
+def activity(data: VisitData, visits: Sparse) -> pl.DataFrame:
+    """How much the user goes out, and to how popular places."""
+    mainstream = mean_rows(visits) @ np.log1p(data.visible.sum(axis=0))
+    return _keyed(USER, {"visits": visits.sum(axis=1), "mainstream": mainstream})
+
+
+def popularity(data: VisitData, visits: Sparse) -> pl.DataFrame:
+    """How many visit the business, and how active they are."""
+    visitors = data.target.sum(axis=0)
+    busyness = np.log1p(data.visible.sum(axis=1)) @ data.target / (visitors + 1)
+    return _keyed(BUSINESS, {"share": visitors / len(data.target), "busyness": busyness})
+
+
+def tastes(data: VisitData, visits: Sparse) -> pl.DataFrame:
+    """The user's place on the main axes of taste, which for businesses are mostly cities."""
+    axes = truncated_svd(unit_rows(data.visible), TASTES, seed=0)[2]
+    places = unit_rows(visits) @ axes.T
+    return _keyed(USER, {f"axis_{number}": column for number, column in enumerate(places.T)})
+
+
+def _keyed(side: str, columns: dict[str, np.ndarray]) -> pl.DataFrame:
+    return pl.DataFrame(columns).with_columns(pl.int_range(pl.len(), dtype=pl.Int32).alias(side))

@@ -1,0 +1,148 @@
+"""The commands. Each calls the function of the same name in the Python API, and prints."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+from typer import Argument, Option
+
+from features.errors import InputError
+from podium import api
+from podium.cli import summaries
+from podium.cli.flags import FITTING, Folder, Json, with_flags
+from podium.cli.terminal import complain, say, say_json
+
+FAILED_CHECK, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+Result = TypeVar("Result")
+Out = Annotated[Path | None, Option(help="Where to write, if not in the work folder.")]
+File = Annotated[Path, Argument(metavar="FILE", help="A submission, from any tool.")]
+
+app = typer.Typer(
+    help="Leaderboard files for Yelp recommendation competitions, with an honest estimate.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+@with_flags(*FITTING)
+def submit(
+    data: Folder,
+    out: Out = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Write the file to hand in, and estimate its score."""
+    show(api.submit(data, out, progress=True, **options), json, summaries.submission)
+
+
+@app.command()
+@with_flags(*FITTING)
+def validate(
+    data: Folder,
+    export: Annotated[
+        Path | None, Option(metavar="DIR", help="Write splits, truth and predictions as Parquet.")
+    ] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Score each predictor and the stack."""
+    show(api.validate(data, export, progress=True, **options), json, summaries.leaderboard)
+
+
+@app.command()
+@with_flags(*(flag for flag in FITTING if flag != "with_val"))
+def tune(
+    data: Folder,
+    trials: Annotated[
+        int | None, Option(help="Trials in all, earlier runs' included. Without --minutes: 30.")
+    ] = None,
+    minutes: Annotated[float | None, Option(help="Start no trial after this long.")] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Search for better settings. Stop it any time; it carries on."""
+    show(api.tune(data, trials, minutes, progress=True, **options), json, summaries.tuning)
+
+
+@app.command()
+@with_flags(*FITTING)
+def report(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:
+    """Write an HTML report on where the models win and fail."""
+    result = api.report(data, out, progress=True, **options)
+    show(result, json, lambda _: say(f"{result.task}: wrote {result.path}.", *result.notes))
+
+
+@app.command()
+@with_flags("task", "test")
+def check(file: File, data: Folder, json: Json = False, **options: Any) -> None:
+    """Tell whether a file is in the exact format."""
+    result = api.check(file, data, **options)
+    verdict = result.fault or f"{file}: {result.rows:,} rows in the exact {result.task} format."
+    show(result, json, lambda _: say(verdict))
+    if not result.ok:
+        raise typer.Exit(FAILED_CHECK)
+
+
+@app.command()
+@with_flags("task", "metric")
+def score(
+    file: File,
+    truth: Annotated[
+        Path, Argument(metavar="TRUTH", help="A file of answers, or a data folder that holds them.")
+    ],
+    against: Annotated[Path | None, Option(help="Another submission, to compare with.")] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Score a file, or compare two."""
+    show(api.score(file, truth, against, **options), json, summaries.score)
+
+
+@app.command()
+@with_flags("workdir")
+def runs(json: Json = False, **options: Any) -> None:
+    """List the earlier submissions."""
+    show(api.runs(**options), json, summaries.runs)
+
+
+@app.command()
+def sample(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Gets one folder for each task.")],
+    seed: Annotated[int, Option(help="Another seed gives other data.")] = 0,
+    scale: Annotated[float, Option(help="1 is 20,000 ratings.")] = 1.0,
+    json: Json = False,
+) -> None:
+    """Write generated sample data."""
+    folders = api.write_sample(folder, seed, scale)
+    show({"folders": folders}, json, lambda _: say(*(f"Wrote {path}." for path in folders)))
+
+
+def show(result: Result, json: bool, summarise: Callable[[Result], None]) -> None:
+    (say_json if json else summarise)(result)
+
+
+def main() -> None:
+    try:
+        app(prog_name="podium")
+    except InputError as error:
+        complain(error)
+        leave(BAD_INPUT)
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            complain("interrupted; earlier files are whole, and finished fits and trials are kept")
+            leave(INTERRUPTED)
+        raise
+
+
+def leave(status: int) -> None:
+    """At once: an ordinary exit would wait for the fits that are still running in threads."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

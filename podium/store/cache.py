@@ -1,0 +1,58 @@
+"""Results by key, in zip files. A zip's checksums reveal damage, and nothing in it is a pickle."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from podium.options import Options
+from podium.store.files import write_whole
+from podium.store.versions import versions
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Cache:
+    """With no folder, nothing is found and nothing is kept."""
+
+    folder: Path | None
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        return cls(options.workdir / "cache" if options.cache else None)
+
+    @staticmethod
+    def key(*parts: object) -> str:
+        """Other source or libraries give another key, so a stale entry is never looked up."""
+        text = json.dumps([FORMAT, versions(), parts], default=str, sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def load(self, key: str) -> dict[str, bytes] | None:
+        if self.folder is None:
+            return None
+        try:
+            with zipfile.ZipFile(self.folder / f"{key}.zip") as archive:
+                members = {name: archive.read(name) for name in archive.namelist()}
+                # Checksums cover the members, but not their list, nor the file's own name.
+                return members if archive.comment == _seal(key, members) else None
+        except Exception:  # Damage raises errors of many kinds, and the cure is always to refit.
+            return None
+
+    def save(self, key: str, members: Mapping[str, bytes]) -> None:
+        if self.folder is None:
+            return
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.comment = _seal(key, members)
+            for name, member in members.items():
+                archive.writestr(name, member)
+        write_whole(self.folder / f"{key}.zip", content.getvalue())
+
+
+def _seal(key: str, members: Mapping[str, bytes]) -> bytes:
+    return f"{key} {len(members)}".encode()

@@ -1,0 +1,1 @@
+"""Predictors and stackers for star ratings."""

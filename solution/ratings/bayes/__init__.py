@@ -1,0 +1,1 @@
+"""The Bayesian rating model and its Gibbs sampler."""

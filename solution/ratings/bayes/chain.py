@@ -1,0 +1,145 @@
+"""The state of the sampler, and one sweep over it.
+
+    liking = a_user + s_user * c_business + p_user . q_business + the occasions' effects + noise
+
+The sensitivity s averages one. The noise has a level for each user and for each business.
+"""
+
+from collections.abc import Container
+
+import numpy as np
+
+from features.arrays import Columns, Floats
+from features.builders.common import other_side
+from features.builders.occasions import occasions
+from features.builders.priors import prior_blocks
+from features.columns import BUSINESS, PAIR, USER
+from features.data import RatingData
+from solution.ratings.bayes import kernels
+from solution.ratings.bayes.ordinal import Ordinal
+from solution.ratings.bayes.terms import Design, Likelihood, Term
+from solution.ratings.bayes.totals import Totals
+
+BIAS_VARIANCE = 0.15
+FACTOR_VARIANCE = 0.04
+OCCASION_VARIANCE = 0.01
+COLD_SWEEPS = 5
+
+
+class Chain:
+    def __init__(
+        self,
+        data: RatingData,
+        groups: Container[str],
+        seed: int,
+        rank: int,
+        implicit_rank: int,
+        noise_prior: float,
+    ) -> None:
+        self.rng = rng = np.random.default_rng(seed)
+        known, sizes = len(data.known), dict(zip(PAIR, data.shape, strict=True))
+        blocks = prior_blocks(data, groups, implicit_rank, seed)
+        designs = {side: Design(blocks.pop(side), sizes[side]) for side in PAIR}
+        codes = {side: data.pairs[side].to_numpy().astype(np.uint32) for side in PAIR}
+
+        def term(side: str, variance: float, centre: float = 0.0) -> Term:
+            return Term(codes[side], known, variance, rng, designs[side], centre, sizes[side])
+
+        self.bias = {side: term(side, BIAS_VARIANCE) for side in PAIR}
+        self.sensitivity = term(USER, FACTOR_VARIANCE, centre=1.0)
+        self.products = [(self.sensitivity, self.bias[BUSINESS])] + [
+            (term(USER, FACTOR_VARIANCE), term(BUSINESS, FACTOR_VARIANCE)) for _ in range(rank)
+        ]
+        self.effects = [
+            Term(owners, known, OCCASION_VARIANCE, rng) for owners in occasions(data, groups)
+        ]
+        self.noise_priors = {USER: noise_prior, BUSINESS: 2 * noise_prior}
+        self.precision: dict[str, Floats] = {s: np.ones(sizes[s], np.float32) for s in PAIR}
+        self.ordinal = Ordinal(data.target, rng)
+        totals = {side: Totals(data, side) for side in PAIR if "totals" in groups}
+        self.totals = {side: found for side, found in totals.items() if found.usable.any()}
+        self.means: Floats = np.zeros(known, np.float32)
+        self.ones = np.ones(known, np.float32)
+        self.from_totals: dict[str, Likelihood] = {}
+        self.sweeps = 0
+
+    def sweep(self) -> None:
+        warm = self.sweeps > COLD_SWEEPS
+        weights = self._row_precision(unlabelled=False)
+        sharpness = np.sqrt(weights)
+        if self.sweeps > 1:
+            self.ordinal.adjust_cuts(self.means, sharpness)
+        residuals = self.ordinal.draw_residuals(self.means, sharpness)
+        likings = self.means + residuals
+
+        user_bias, business_bias = self.bias[USER], self.bias[BUSINESS]
+        user_bias.redraw(self.ones, weights, residuals, warm, self.from_totals.get(USER))
+        for user, business in self.products:
+            extra = self.from_totals.get(BUSINESS) if business is business_bias else None
+            business.redraw(user.on_known(), weights, residuals, warm, extra)
+            user.redraw(business.on_known(), weights, residuals, warm)
+        for effect in self.effects:
+            effect.redraw(self.ones, weights, residuals, warm)
+        self.means = likings - residuals
+        for side in PAIR:
+            self._redraw_noise(side, residuals)
+        self.chances = self.ordinal.chances(*self._unlabelled_liking())
+        self.from_totals = self._weigh_totals()
+        self.sweeps += 1
+
+    def draw(self) -> Columns:
+        """The present draw of all that is worth averaging over the sweeps."""
+        chances = self.chances
+        for totals in self.totals.values():
+            chances = chances * totals.message
+        return {
+            "chances": chances / chances.sum(axis=0),
+            **{f"{side}_bias": term.values for side, term in self.bias.items()},
+            **{f"{side}_precision": values for side, values in self.precision.items()},
+            "user_factors": np.array([user.values for user, _ in self.products]),
+            "business_factors": np.array([business.values for _, business in self.products]),
+        }
+
+    def _unlabelled_liking(self) -> tuple[Floats, Floats]:
+        """The mean and the sharpness of each unlabelled pair's liking, in the present draw."""
+        means = self.bias[USER].on_unlabelled()
+        for user, business in self.products:
+            means += user.on_unlabelled() * business.on_unlabelled()
+        for effect in self.effects:
+            means += effect.on_unlabelled()
+        return means, np.sqrt(self._row_precision(unlabelled=True))
+
+    def _row_precision(self, unlabelled: bool) -> Floats:
+        user, business = (
+            kernels.gather(
+                self.precision[side], term.unlabelled_owners if unlabelled else term.known_owners
+            )
+            for side, term in self.bias.items()
+        )
+        return user * business
+
+    def _weigh_totals(self) -> dict[str, Likelihood]:
+        if not self.totals:
+            return {}
+        chances, slopes = self.chances, self.ordinal.slope(*self._unlabelled_liking())
+        likelihoods = {}
+        for side, totals in self.totals.items():
+            other = other_side(side)
+            partner = self.bias[other]
+            likelihoods[side] = totals.weigh(
+                chances * self.totals[other].message if other in self.totals else chances,
+                slopes if side == USER else slopes * self.sensitivity.on_unlabelled(),
+                self.bias[side].values,
+                np.concatenate([partner.on_known(), partner.on_unlabelled()]),
+                self.precision[side],
+                self.ordinal,
+            )
+        return likelihoods
+
+    def _redraw_noise(self, side: str, residuals: Floats) -> None:
+        term, old, prior = self.bias[side], self.precision[side], self.noise_priors[side]
+        weights = self._row_precision(unlabelled=False)
+        squares, _ = kernels.collect(term.known_owners, residuals, weights, residuals, len(old))
+        drawn = self.rng.chisquare(prior + term.shares * len(residuals)) / (prior + squares / old)
+        # The cuts set the scale of the likings, so the levels only matter relative to each other.
+        self.precision[side] = (drawn / drawn.mean()).astype(np.float32)

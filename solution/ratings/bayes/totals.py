@@ -1,0 +1,94 @@
+"""Profile totals as evidence about hidden ratings.
+
+Average times count, less the known stars, is the sum of a profile's hidden ratings: those of the
+unlabelled pairs, and those given elsewhere, outside the competition. The sum is a noisy observation
+that pulls on the owner's bias and, by belief propagation, on the chances of each pair.
+"""
+
+import numpy as np
+
+from features.arrays import Floats, sums
+from features.columns import AVERAGE_STARS, BUSINESS, REVIEW_COUNT, USER
+from features.data import RatingData
+from solution.ratings.bayes.ordinal import STAR_LEVELS, Ordinal
+from solution.ratings.bayes.terms import Likelihood
+
+ROUNDING = {USER: 0.01, BUSINESS: 0.5}
+RATING_VARIANCE = 1.5
+ELSEWHERE_DRIFT = 0.02  # the variance of an owner's mean elsewhere, around what the model expects
+PARTNER_VARIANCE = 0.4
+DEGREES_OF_FREEDOM = 30  # Student's t, so that a wrong total cannot rule out the truth
+NO_TOTAL = 1e9
+
+
+class Totals:
+    """The totals of one side."""
+
+    def __init__(self, data: RatingData, side: str) -> None:
+        profiles = data.profiles(side)
+        average, stated = (profiles[name].to_numpy() for name in (AVERAGE_STARS, REVIEW_COUNT))
+        self.usable = (average >= 1) & (average <= 5) & (stated > 0)
+        average, stated = np.where(self.usable, average, 3), np.where(self.usable, stated, 0)
+        self.size = len(profiles)
+        self.everyone = data.pairs[side].to_numpy().astype(np.intp)
+        known, self.owners = np.split(self.everyone, [len(data.known)])
+        self.present = np.bincount(self.everyone, minlength=self.size)
+
+        # A count below the rows present is out of date; its average still says something.
+        count = np.maximum(stated, self.present)
+        self.elsewhere = count - self.present
+        self.hidden_sum = average * count - np.bincount(known, data.target, self.size)
+        self.log_count = np.log1p(count) - np.log1p(count).mean()
+        self.variance = (
+            (count * ROUNDING[side]) ** 2 / 12
+            + (count - stated + self.elsewhere) * RATING_VARIANCE
+            + self.elsewhere**2 * ELSEWHERE_DRIFT
+            + np.where(self.usable, 0.1, NO_TOTAL)
+        )
+        # Maps what the model expects of an owner to their mean rating elsewhere.
+        self.coefficients = np.array([0.0, 1.0, 0.0, 0.0])
+        self.message: Floats = np.ones((5, len(self.owners)), np.float32)
+
+    def weigh(
+        self,
+        chances: Floats,
+        slopes: Floats,
+        bias: Floats,
+        partner_bias: Floats,
+        precision: Floats,
+        ordinal: Ordinal,
+    ) -> Likelihood:
+        """Renew `message`, and return what the totals say about the owners' biases.
+
+        `chances` are the unlabelled pairs' without this side's totals, and `slopes` how their
+        expected stars move with the bias. `partner_bias` has an entry for every pair.
+        """
+        company = np.bincount(self.everyone, partner_bias, self.size) / (self.present + 3)
+        liking, sharpness = bias + company / 2, (1 / precision + PARTNER_VARIANCE) ** -0.5
+        usual = STAR_LEVELS @ ordinal.chances(liking, sharpness)
+        traits = np.column_stack([np.ones(self.size), usual, self.log_count, company])
+        traits *= self.elsewhere[:, None]
+
+        chances = chances / chances.sum(axis=0)
+        means = STAR_LEVELS @ chances
+        variances = np.maximum(STAR_LEVELS**2 @ chances - means**2, 0)
+        surprise = self.hidden_sum - self._sum(means) - traits @ self.coefficients
+        variance = self.variance + self._sum(variances)
+
+        gaps = surprise.astype(np.float32)[self.owners] + means - STAR_LEVELS[:, None]
+        slack = np.maximum(variance.astype(np.float32)[self.owners] - variances, 0.1)
+        tails = 1 + gaps**2 / (slack * DEGREES_OF_FREEDOM)
+        self.message = np.exp(np.log(tails) * (-(DEGREES_OF_FREEDOM + 1) / 2)) + 1e-12
+
+        weight = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variance + surprise**2)
+        slope = self._sum(slopes) + (
+            self.elsewhere * self.coefficients[1] * ordinal.slope(liking, sharpness)
+        )
+        curvature = traits.T @ (traits * weight[:, None]) + np.eye(4)
+        self.coefficients += np.linalg.solve(curvature, traits.T @ (weight * surprise)) / 2
+        return (weight * slope**2).astype(np.float32), (weight * slope * surprise).astype(
+            np.float32
+        )
+
+    def _sum(self, values: Floats) -> Floats:
+        return sums(self.owners, values, self.size)

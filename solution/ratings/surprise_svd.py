@@ -1,0 +1,49 @@
+"""Surprise's SVD: Funk's matrix factorisation with biases, by stochastic gradient descent."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Floats
+from features.columns import BUSINESS, STARS, USER
+from features.data import RatingData
+from solution.predictor import Context, Predict
+from solution.settings import Range
+
+
+@dataclass(frozen=True)
+class SurpriseSvd:
+    factors: Annotated[int, Range(1, 200, log=True)] = 10
+    epochs: Annotated[int, Range(5, 60)] = 20
+    learning_rate: Annotated[float, Range(0.001, 0.03, log=True)] = 0.008
+    regularisation: Annotated[float, Range(0.005, 0.5, log=True)] = 0.1
+
+    most_rows: ClassVar[int] = 300_000
+
+    def fit(self, data: RatingData, context: Context) -> Predict:
+        import surprise
+
+        by_user: dict[int, list[tuple[int, float]]] = {}
+        for user, business, stars in data.known.select(USER, BUSINESS, STARS).iter_rows():
+            by_user.setdefault(user, []).append((business, stars))
+        # Codes serve as Surprise's inner ids, so its tables can be indexed in batches below.
+        trainset = surprise.Trainset(by_user, {}, *data.shape, len(data.known), (1, 5), {}, {})
+        model = surprise.SVD(
+            n_factors=self.factors,
+            n_epochs=self.epochs,
+            lr_all=self.learning_rate,
+            reg_all=self.regularisation,
+            random_state=context.seed,
+        ).fit(trainset)
+        # Whoever has no rating still has the random factors that they started with.
+        for side, factors in ((USER, model.pu), (BUSINESS, model.qi)):
+            factors[np.bincount(data.known[side].to_numpy(), minlength=len(factors)) == 0] = 0
+
+        def predict(pairs: pl.DataFrame) -> Floats:
+            users, businesses = pairs[USER].to_numpy(), pairs[BUSINESS].to_numpy()
+            taste = np.einsum("ij,ij->i", model.pu[users], model.qi[businesses])
+            return np.asarray(trainset.global_mean + model.bu[users] + model.bi[businesses] + taste)
+
+        return predict

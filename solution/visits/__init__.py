@@ -1,0 +1,1 @@
+"""Predictors, stackers and decisions for visits."""

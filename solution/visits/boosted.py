@@ -1,0 +1,56 @@
+"""LightGBM over leave-one-out ridge scores and the features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Columns, Flags, Floats
+from features.builders.assemble import build_features
+from features.columns import BUSINESS, USER
+from features.data import VisitData
+from features.matrices import Sparse
+from solution.predictor import Context, Predict
+from solution.trees import Trees
+from solution.visits.ease import Ease
+
+STIFFNESSES = (1.0, 0.25, 6.0)
+TRAINING_CELLS = 120_000
+
+
+@dataclass(frozen=True)
+class BoostedVisits(Trees):
+    def fit(self, data: VisitData, context: Context) -> Predict:
+        ridge = Ease(user_damping=1.0).solve(data, context.seed)
+
+        def describe(visits: Sparse, scores: list[Floats], cells: Flags) -> Columns:
+            users, businesses = (codes.astype(np.int32) for codes in cells.nonzero())
+            pairs = pl.DataFrame({USER: users, BUSINESS: businesses})
+            expected = scores[0].clip(min=0).sum(axis=1) + 1e-6
+            return {
+                **{f"ridge_{number}": table[cells] for number, table in enumerate(scores)},
+                "expected_visits": expected[users],
+                "best": scores[0].max(axis=1)[users],
+                "share": scores[0][cells] / expected[users],
+                "lift": (scores[0] / (data.target.mean(axis=0) + 1e-6))[cells] / expected[users],
+                **build_features(context.builders, data, visits, pairs),
+            }
+
+        scores = ridge.leave_one_out(STIFFNESSES)
+        rates = _sampling_rates(scores[0], data.target)
+        kept = np.random.default_rng(context.seed).random(rates.shape) < rates
+        features = describe(data.visible, scores, kept)
+        chance = self.grow("binary", features, data.target[kept], context.seed, 1 / rates[kept])
+
+        def predict(visits: Sparse) -> Floats:
+            scores = [ridge.predict(visits, stiffness) for stiffness in STIFFNESSES]
+            every = np.ones(scores[0].shape, bool)
+            return chance(describe(visits, scores, every), every.size).reshape(every.shape)
+
+        return predict
+
+
+def _sampling_rates(scores: Floats, visited: Floats) -> Floats:
+    """Most cells are sure misses. Sampling by how surprising a cell is loses little of the rest."""
+    surprise = np.abs(visited - scores.clip(0, 1)) + visited.mean() / 3 + 1e-9
+    return np.minimum(surprise * TRAINING_CELLS / surprise.sum(), 1)

@@ -1,0 +1,120 @@
+"""Ridge regression from the visible columns to the erased ones (Steck 2019, EASE)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import scipy.sparse as sp
+
+from features.arrays import Floats, Integers
+from features.data import VisitData
+from features.matrices import Sparse, scale_rows, truncated_svd, unit_rows
+from solution.predictor import Context, Predict
+from solution.settings import Range
+
+# The solve is cubic in the columns, and rare businesses say little.
+MOST_COLUMNS = 2500
+KERNEL_RANK = 64
+
+
+@dataclass(frozen=True)
+class Ease:
+    """`strength` multiplies the penalty that generalised cross-validation picks.
+
+    The three dampings are exponents: of a user's visits on their weight in the fit, of the same on
+    their row, and of a business's visitors on its column. With `landmarks`, the similarities to so
+    many known users join the columns, which makes it kernel ridge regression.
+    """
+
+    strength: Annotated[float, Range(0.1, 10.0, log=True)] = 1.0
+    user_damping: Annotated[float, Range(0.0, 1.5)] = 0.0
+    row_damping: Annotated[float, Range(0.0, 0.5)] = 0.0
+    popularity_damping: Annotated[float, Range(-0.25, 0.75)] = 0.0
+    landmarks: Annotated[int, Range(0, 4000, searched=False)] = 0
+
+    def fit(self, data: VisitData, context: Context) -> Predict:
+        return self.solve(data, context.seed).predict
+
+    def solve(self, data: VisitData, seed: int) -> "Ridge":
+        columns = popular_columns(data.visible, MOST_COLUMNS)
+        visitors = data.visible.sum(axis=0)[columns] + 1
+        column_scale = sp.diags_array((visitors / visitors.mean()) ** -self.popularity_damping)
+        similarities = _kernel(data.visible, self.landmarks, seed) if self.landmarks else None
+
+        def inputs(visits: Sparse) -> Floats:
+            counts = visits.sum(axis=1)
+            rows = scale_rows(visits[:, columns] @ column_scale, (counts + 1) ** -self.row_damping)
+            parts = [rows.toarray(), np.ones((len(counts), 1))]
+            if similarities:
+                parts.append(similarities(visits) * np.sqrt(counts)[:, None])
+            return np.hstack(parts, dtype=np.float32)
+
+        weights = (data.visible.sum(axis=1) + 3) ** -self.user_damping
+        return Ridge(inputs, data, weights, self.strength)
+
+
+class Ridge:
+    """Weighted ridge regression, kept in the eigenbasis so that any penalty costs little."""
+
+    def __init__(
+        self, inputs: Callable[[Sparse], Floats], data: VisitData, weights: Floats, strength: float
+    ) -> None:
+        self.inputs, self.data = inputs, data
+        self.roots = np.sqrt(weights)[:, None]
+        self.design, targets = inputs(data.visible) * self.roots, data.target * self.roots
+        spectrum, self.basis = np.linalg.eigh(self.design.T @ self.design)
+        self.spectrum = spectrum.clip(min=0)
+        self.moments = self.basis.T @ (self.design.T @ targets)
+        self.penalty = strength * self._cross_validated_penalty(targets)
+
+    def predict(self, visits: Sparse, stiffness: float = 1.0) -> Floats:
+        return self.inputs(visits) @ self._coefficients(stiffness)
+
+    def leave_one_out(self, stiffnesses: tuple[float, ...]) -> list[Floats]:
+        """Each known user's scores from a fit without them, in closed form."""
+        squares = (self.design @ self.basis) ** 2
+        scores = []
+        for stiffness in stiffnesses:
+            leverage = (squares @ self._inverse(stiffness)).clip(max=0.999)
+            fitted = self.design @ self._coefficients(stiffness) / self.roots
+            scores.append((fitted - leverage * self.data.target) / (1 - leverage))
+        return scores
+
+    def _inverse(self, stiffness: float) -> Floats:
+        return 1 / (self.spectrum[:, None] + self.penalty * stiffness)
+
+    def _coefficients(self, stiffness: float) -> Floats:
+        return self.basis @ (self.moments * self._inverse(stiffness))
+
+    def _cross_validated_penalty(self, targets: Floats) -> float:
+        """Golub, Heath and Wahba (1979)."""
+        penalties = self.spectrum.mean() * np.geomspace(0.02, 20, 31)[:, None]
+        inverse = 1 / (self.spectrum + penalties)
+        explained = (inverse + penalties * inverse**2) @ (self.moments**2).sum(axis=1)
+        freedom = len(targets) - inverse @ self.spectrum
+        errors = ((targets**2).sum(dtype=float) - explained) / freedom**2
+        return float(penalties[errors.argmin(), 0])
+
+
+def popular_columns(visits: Sparse, most: int) -> Integers:
+    return np.sort(np.argsort(-visits.sum(axis=0), kind="stable")[:most])
+
+
+def _kernel(known: Sparse, landmarks: int, seed: int) -> Callable[[Sparse], Floats]:
+    """Nystroem features of a Gaussian kernel on users' directions of taste."""
+    axes = truncated_svd(unit_rows(known), KERNEL_RANK, seed)[2]
+
+    def direction(visits: Sparse) -> Floats:
+        points = visits @ axes.T
+        return np.asarray(points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-6))
+
+    chosen = known[np.random.default_rng(seed).permutation(known.shape[0])[:landmarks]]
+    anchors = direction(chosen)
+
+    def similarity(visits: Sparse) -> Floats:
+        return np.asarray(np.exp(2 * (direction(visits) @ anchors.T - 1)))
+
+    spectrum, basis = np.linalg.eigh(similarity(chosen))
+    whitening = basis / np.sqrt(np.maximum(spectrum, 1e-3))
+    return lambda visits: similarity(visits) @ whitening

@@ -1,0 +1,52 @@
+"""What the judge knows about scored rows, apart from their answers."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from features.arrays import Flags, Floats, Integers
+
+
+@dataclass(frozen=True)
+class History:
+    """For each row, how often its user gave each level of stars in their other reviews."""
+
+    levels: Floats
+    counts: Integers
+
+    @classmethod
+    def of(
+        cls, users: Integers, raters: Integers, stars: Floats, own: Floats | None = None
+    ) -> Self:
+        """Count `stars` by `raters` for each of `users`, less their `own` if it is among them."""
+        levels, level = np.unique(stars, return_inverse=True)
+        size = max(users.max(initial=0), raters.max(initial=0)) + 1
+        cells = raters.astype(np.int64) * len(levels) + level
+        counts = np.bincount(cells, minlength=size * len(levels)).reshape(size, -1)[users]
+        return cls(levels, counts if own is None else counts - (own[:, None] == levels))
+
+
+@dataclass(frozen=True)
+class Cases:
+    """One entry for each row. Weights make the rows, taken together, resemble the test rows."""
+
+    users: Integers
+    weights: Floats
+    segments: Integers
+    segment_names: tuple[str, ...] = ("all",)
+    history: History | None = None
+
+    @classmethod
+    def plain(cls, users: Integers, history: History | None = None) -> Self:
+        """Rows of equal weight in a single segment."""
+        return cls(users, np.ones(len(users)), np.zeros(len(users), int), history=history)
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def take(self, rows: Integers | Flags) -> Self:
+        history = self.history and History(self.history.levels, self.history.counts[rows])
+        return type(self)(
+            self.users[rows], self.weights[rows], self.segments[rows], self.segment_names, history
+        )
