@@ -1,14 +1,37 @@
 """Gradient-boosted trees by LightGBM: the settings and the training that both tasks share."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
 from features.arrays import Columns, Floats
 from features.builders.assemble import feature_matrix
 from solution.settings import Range
+
+if TYPE_CHECKING:
+    import lightgbm
+
+
+@dataclass(frozen=True)
+class Grown:
+    """Trained trees: a function from so many rows of features to predictions."""
+
+    booster: "lightgbm.Booster"
+    names: list[str]
+
+    def __call__(self, columns: Columns, rows: int) -> Floats:
+        if not rows:
+            return np.empty(0)
+        matrix = feature_matrix(columns, self.names, rows)
+        return np.asarray(self.booster.predict(matrix, num_threads=1))
+
+    @property
+    def importance(self) -> dict[str, float]:
+        gains = self.booster.feature_importance("gain").tolist()
+        return group_shares(zip(self.names, gains, strict=True))
 
 
 @dataclass(frozen=True)
@@ -28,8 +51,7 @@ class Trees:
         labels: Floats,
         seed: int,
         weights: Floats | None = None,
-    ) -> Callable[[Columns, int], Floats]:
-        """Train, and return the function from so many rows of features to predictions."""
+    ) -> Grown:
         import lightgbm
 
         names = list(features)
@@ -49,11 +71,13 @@ class Trees:
         table = lightgbm.Dataset(
             feature_matrix(features, names, len(labels)), labels, weight=weights
         )
-        booster = lightgbm.train(parameters, table, self.rounds)
+        return Grown(lightgbm.train(parameters, table, self.rounds), names)
 
-        def predict(columns: Columns, rows: int) -> Floats:
-            if not rows:
-                return np.empty(0)
-            return np.asarray(booster.predict(feature_matrix(columns, names, rows), num_threads=1))
 
-        return predict
+def group_shares(gains: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Each group's share of the gain, the largest first, from features named `group.column`."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for feature, gain in gains:
+        totals[feature.split(".")[0]] += gain
+    used = sorted(filter(totals.get, totals), key=totals.__getitem__, reverse=True)
+    return {group: totals[group] / sum(totals.values()) for group in used}

@@ -11,7 +11,7 @@ from features.columns import BUSINESS, USER
 from features.data import VisitData
 from features.matrices import Sparse
 from solution.predictor import Context, Predict
-from solution.trees import Trees
+from solution.trees import Grown, Trees
 from solution.visits.ease import Ease
 
 STIFFNESSES = (1.0, 0.25, 6.0)
@@ -21,18 +21,26 @@ TRAINING_CELLS = 120_000
 @dataclass(frozen=True)
 class BoostedVisits(Trees):
     def fit(self, data: VisitData, context: Context) -> Predict:
+        return self._train(data, context)[0]
+
+    def importance(self, data: VisitData, context: Context) -> dict[str, float]:
+        """Each feature group's share of the gain. The ridge scores count as a group."""
+        return self._train(data, context)[1].importance
+
+    def _train(self, data: VisitData, context: Context) -> tuple[Predict, Grown]:
         ridge = Ease(user_damping=1.0).solve(data, context.seed)
 
         def describe(visits: Sparse, scores: list[Floats], cells: Flags) -> Columns:
             users, businesses = (codes.astype(np.int32) for codes in cells.nonzero())
             pairs = pl.DataFrame({USER: users, BUSINESS: businesses})
             expected = scores[0].clip(min=0).sum(axis=1) + 1e-6
+            lift = scores[0] / (data.target.mean(axis=0) + 1e-6)
             return {
-                **{f"ridge_{number}": table[cells] for number, table in enumerate(scores)},
-                "expected_visits": expected[users],
-                "best": scores[0].max(axis=1)[users],
-                "share": scores[0][cells] / expected[users],
-                "lift": (scores[0] / (data.target.mean(axis=0) + 1e-6))[cells] / expected[users],
+                **{f"ridge.score_{number}": table[cells] for number, table in enumerate(scores)},
+                "ridge.expected_visits": expected[users],
+                "ridge.best": scores[0].max(axis=1)[users],
+                "ridge.share": scores[0][cells] / expected[users],
+                "ridge.lift": lift[cells] / expected[users],
                 **build_features(context.builders, data, visits, pairs),
             }
 
@@ -47,7 +55,7 @@ class BoostedVisits(Trees):
             every = np.ones(scores[0].shape, bool)
             return chance(describe(visits, scores, every), every.size).reshape(every.shape)
 
-        return predict
+        return predict, chance
 
 
 def _sampling_rates(scores: Floats, visited: Floats) -> Floats:
