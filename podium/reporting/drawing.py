@@ -48,7 +48,9 @@ def to_svg(chart: Chart) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
         axes = figure.add_subplot(xlabel=_text(chart.x_label), ylabel=_text(chart.y_label))
-        title = textwrap.wrap(_text(chart.title), TITLE_LETTERS, break_on_hyphens=False)
+        title = textwrap.wrap(
+            _text(chart.title), TITLE_LETTERS, max_lines=5, break_on_hyphens=False
+        )
         figure.suptitle("\n".join(title), x=0.01, ha="left", size=10.5, weight="bold")
         height = _plot(chart, axes) + 0.2 * len(title) + 0.7
         if (entries := len(axes.get_legend_handles_labels()[1])) > 1:

@@ -45,6 +45,8 @@ def standings(findings: Findings) -> Iterator[Block]:
 
 def _lead(best: Entry) -> str:
     assert best.behind is not None, "only the stack is behind nothing"
+    if not round(best.behind.value, 4):
+        return f"The stack ties with the best single predictor, {best.name}"
     verb = "trails" if best.behind.value < 0 else "leads"
     return (
         f"The stack {verb} the best single predictor, {best.name}, by "
@@ -62,7 +64,7 @@ def _losses(findings: Findings) -> Block:
     name, most = next(iter(losses.items()))
     return Dots(
         title=f"The stack loses most without {name}, {most.value:.4f}: {noise(most)}"
-        if most.value > 0
+        if round(most.value, 4) > 0
         else "Leaving out any one predictor costs the stack nothing",
         x_label=f"How much worse {name_of(plan.metric)} gets",
         y_label="Left out",

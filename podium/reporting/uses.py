@@ -31,7 +31,10 @@ def importance(findings: Findings) -> Iterator[Block]:
         )
         yield _importance("the lightgbm predictor", shares, caption)
     else:
-        reason = "no trees that report it made a split in this run"
+        reason = (
+            "it comes from trees, the xgboost stacker's for ratings and the lightgbm predictor's "
+            "for visits, and this run grew none"
+        )
         yield Omitted("Importance by feature group", reason)
 
 

@@ -35,6 +35,8 @@ def signed(gain: Estimate) -> str:
 
 
 def change(gain: Estimate) -> str:
+    if not round(gain.value, 4):
+        return "no different"
     return f"{abs(gain.value):.4f} {'worse' if gain.value < 0 else 'better'}"
 
 
