@@ -1,6 +1,11 @@
-"""Surprise's SVD: Funk's matrix factorisation with biases, by stochastic gradient descent."""
+"""Surprise's SVD: Funk's matrix factorisation with biases, by stochastic gradient descent.
+
+With `implicit` it is SVD++ (Koren 2008, "Factorization meets the neighborhood"), in which a user's
+taste also depends on which businesses they rated.
+"""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -9,6 +14,7 @@ import polars as pl
 from features.arrays import Floats
 from features.columns import BUSINESS, STARS, USER
 from features.data import RatingData
+from features.matrices import scale_rows, sparse
 from solution.predictor import Context, Predict
 from solution.settings import Range
 
@@ -19,18 +25,20 @@ class SurpriseSvd:
     epochs: Annotated[int, Range(5, 60)] = 20
     learning_rate: Annotated[float, Range(0.001, 0.03, log=True)] = 0.008
     regularisation: Annotated[float, Range(0.005, 0.5, log=True)] = 0.1
+    implicit: bool = False
 
     most_rows: ClassVar[int] = 300_000
 
     def fit(self, data: RatingData, context: Context) -> Predict:
         import surprise
 
-        by_user: dict[int, list[tuple[int, float]]] = {}
+        by_user: dict[int, list[tuple[int, float]]] = {user: [] for user in range(data.shape[0])}
         for user, business, stars in data.known.select(USER, BUSINESS, STARS).iter_rows():
-            by_user.setdefault(user, []).append((business, stars))
+            by_user[user].append((business, stars))
         # Codes serve as Surprise's inner ids, so its tables can be indexed in batches below.
         trainset = surprise.Trainset(by_user, {}, *data.shape, len(data.known), (1, 5), {}, {})
-        model = surprise.SVD(
+        algorithm = partial(surprise.SVDpp, cache_ratings=True) if self.implicit else surprise.SVD
+        model = algorithm(
             n_factors=self.factors,
             n_epochs=self.epochs,
             lr_all=self.learning_rate,
@@ -40,10 +48,14 @@ class SurpriseSvd:
         # Whoever has no rating still has the random factors that they started with.
         for side, factors in ((USER, model.pu), (BUSINESS, model.qi)):
             factors[np.bincount(data.known[side].to_numpy(), minlength=len(factors)) == 0] = 0
+        tastes = model.pu
+        if self.implicit:
+            rated = sparse(data.known[USER], data.known[BUSINESS], data.shape)
+            tastes = tastes + scale_rows(rated, rated.sum(axis=1).clip(1) ** -0.5) @ model.yj
 
         def predict(pairs: pl.DataFrame) -> Floats:
             users, businesses = pairs[USER].to_numpy(), pairs[BUSINESS].to_numpy()
-            taste = np.einsum("ij,ij->i", model.pu[users], model.qi[businesses])
+            taste = np.einsum("ij,ij->i", tastes[users], model.qi[businesses])
             return np.asarray(trainset.global_mean + model.bu[users] + model.bi[businesses] + taste)
 
         return predict

@@ -15,8 +15,8 @@ from solution.predictor import SCORE, Context
 from solution.settings import Choice, allowed_values, configure, search_space, settings_of
 
 REGISTERED = [(task, name) for task in ("stars", "visits") for name in load_task(task).predictors]
-# These make no use of who is asking, or barely any, so they need not beat the mean.
-BASELINES = set()
+# These ignore one side of the pair, or the biases, so they need only come near the mean.
+BASELINES = {"mean", "demographic", "usc-neighbours"}
 
 every_predictor = pytest.mark.parametrize(("task", "name"), REGISTERED)
 

@@ -1,0 +1,94 @@
+"""Each rating method beside its counterpart in Surprise: error, and time to fit and predict.
+
+Usage: python benchmarks/surprise_counterparts.py DATA
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import surprise
+from threadpoolctl import threadpool_limits
+
+from features.arrays import Floats
+from features.columns import PAIR, STARS
+from features.data import RatingData
+from podium.options import Options
+from podium.tasks import load_task
+from solution.fits import Fit, run_fit
+from solution.predictor import SCORE, Context
+from solution.ratings.catalogue import PREDICTORS
+
+# Surprise has no adjusted cosine.
+SIMILARITIES = ("pearson", "cosine")
+WARMING_ROWS = 100
+
+# The method, its counterpart's class, and that one's arguments. All else is Surprise's default.
+COUNTERPARTS: list[tuple[str, Any, dict[str, Any]]] = [
+    ("bias", surprise.BaselineOnly, {}),
+    ("als", surprise.SVD, {"random_state": 0}),
+    *(
+        (f"{side}-{name}", knn, {"sim_options": {"name": name, "user_based": side == "user"}})
+        for side in ("item", "user")
+        for name in SIMILARITIES
+        for knn in (surprise.KNNBasic, surprise.KNNWithMeans)
+    ),
+]
+
+
+def compare(data_folder: Path) -> list[dict[str, Any]]:
+    """A row for each counterpart, on the graded rows of a `stars` folder.
+
+    Times are processor seconds on one thread. They leave out reading the files, building
+    Surprise's trainset, and compiling. Surprise's neighbours hold several dense square matrices.
+    """
+    competition = load_task("stars").load(data_folder, Options())
+    graded = competition.graded
+    data = graded.data
+    pairs = data.unlabelled.select(PAIR)[graded.rows].rows()
+    ratings = [(*row, None) for row in data.known.select(*PAIR, STARS).iter_rows()]
+    trainset = surprise.Dataset(surprise.Reader()).construct_trainset(ratings)
+
+    def ours(method: str, data: RatingData) -> Floats:
+        # A fresh copy has nothing cached from an earlier fit.
+        output = run_fit(Fit(method, PREDICTORS[method], Context()), replace(data))
+        return output.columns[SCORE][graded.rows]
+
+    def theirs(algorithm: Any) -> Floats:
+        algorithm.fit(trainset)
+        return np.array([algorithm.predict(*pair).est for pair in pairs])
+
+    def measure(predict: Callable[[], Floats]) -> tuple[float, float]:
+        start = time.process_time()
+        predicted = predict()
+        seconds = time.process_time() - start
+        return float(np.sqrt(np.mean((predicted - competition.truth) ** 2))), seconds
+
+    rows = []
+    with threadpool_limits(1):
+        for method, algorithm, arguments in COUNTERPARTS:
+            ours(method, replace(data, known=data.known.head(WARMING_ROWS)))
+            rmse, seconds = measure(partial(ours, method, data))
+            other = measure(partial(theirs, algorithm(verbose=False, **arguments)))
+            rows.append(
+                {
+                    "method": method,
+                    "counterpart": algorithm.__name__,
+                    "rmse": rmse,
+                    "counterpart_rmse": other[0],
+                    "seconds": seconds,
+                    "counterpart_seconds": other[1],
+                }
+            )
+    return rows
+
+
+if __name__ == "__main__":
+    with pl.Config(tbl_rows=-1, float_precision=4):
+        print(pl.DataFrame(compare(Path(sys.argv[1]))))

@@ -1,0 +1,45 @@
+"""A user rates like those with a like profile, whatever the business.
+
+Pazzani 1999, "A framework for collaborative, content-based and demographic filtering".
+"""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from features.arrays import Columns, Floats
+from features.columns import STARS, USER
+from features.data import RatingData
+from solution.predictor import Context, Predict
+from solution.ratings.baselines import GlobalMean
+from solution.ratings.profile_fields import profile_fields
+from solution.trees import Trees
+
+# Past about this many ratings, a user's mean is known well enough that more add little weight.
+ENOUGH_RATINGS = 10
+
+
+@dataclass(frozen=True)
+class Demographic(Trees):
+    """LightGBM from the fields of a user's profile to their mean stars."""
+
+    def fit(self, data: RatingData, context: Context) -> Predict:
+        def describe(pairs: pl.DataFrame) -> Columns:
+            fields = profile_fields(data, context, ("profile", "totals"), pairs)
+            return {name: values for name, values in fields.items() if ".business_" not in name}
+
+        users = data.known.group_by(USER, maintain_order=True).agg(
+            pl.col(data.unlabelled.columns).exclude(USER).first(),
+            pl.mean(STARS),
+            weight=ENOUGH_RATINGS * pl.len() / (pl.len() + ENOUGH_RATINGS),
+        )
+        features = describe(users.select(data.unlabelled.columns))
+        if not features:
+            return GlobalMean().fit(data, context)
+        stars, weights = users[STARS].to_numpy(), users["weight"].to_numpy()
+        trees = self.grow("l2", features, stars, context.seed, weights)
+
+        def predict(pairs: pl.DataFrame) -> Floats:
+            return trees(describe(pairs), len(pairs))
+
+        return predict

@@ -1,0 +1,95 @@
+"""Similarities, one row at a time, so that no square matrix is ever held.
+
+The words are those of the item-based method. For the user-based one, swap users and businesses.
+"""
+
+import numba
+import numpy as np
+
+from features.arrays import Floats, Integers
+from solution.ratings.cells import Cells
+
+# Sums over the co-raters of two businesses, whose ratings are x and y.
+COUNT, X, Y, XX, YY, XY = range(6)
+ROUNDING = 1e-9
+
+
+@numba.njit(cache=True, nogil=True)
+def weigh_neighbours(
+    asked: Cells,
+    by_business: Cells,
+    by_user: Cells,
+    votes: Floats,
+    pearson: bool,
+    overlap_shrinkage: float,
+    most: int,
+) -> tuple[Floats, Floats]:
+    """For each asked cell, the sums of similarity times vote, and of similarity.
+
+    They run over the `most` similar of the businesses that the user rated, if positively so. Of
+    equals, the user's earlier cell wins. `votes` has an entry for each cell of `by_user`.
+    """
+    totals, weights = np.zeros(len(asked.partners)), np.zeros(len(asked.partners))
+    moments = np.zeros((len(by_business.starts) - 1, 6))
+    compared_with = np.full(len(moments), -1)
+    nearest, their_votes = np.empty(most + 1), np.empty(most + 1)
+    for business in range(len(moments)):
+        if asked.starts[business] == asked.starts[business + 1]:
+            continue
+        _compare(business, by_business, by_user, moments, compared_with)
+        for question in range(asked.starts[business], asked.starts[business + 1]):
+            user, found = asked.partners[question], 0
+            for cell in range(by_user.starts[user], by_user.starts[user + 1]):
+                other = by_user.partners[cell]
+                if compared_with[other] != business:
+                    continue
+                similarity = _similarity(moments[other], pearson, overlap_shrinkage)
+                if similarity > 0:
+                    _insert(nearest, their_votes, found, similarity, votes[cell])
+                    found = min(found + 1, most)
+            for place in range(found):
+                totals[question] += nearest[place] * their_votes[place]
+                weights[question] += nearest[place]
+    return totals, weights
+
+
+@numba.njit(cache=True, nogil=True)
+def _compare(
+    business: int, by_business: Cells, by_user: Cells, moments: Floats, compared_with: Integers
+) -> None:
+    """Fill in the moments of every business that shares a rater with this one, and mark it."""
+    for own in range(by_business.starts[business], by_business.starts[business + 1]):
+        rater, x = by_business.partners[own], by_business.values[own]
+        for cell in range(by_user.starts[rater], by_user.starts[rater + 1]):
+            other, y = by_user.partners[cell], by_user.values[cell]
+            if compared_with[other] != business:
+                compared_with[other] = business
+                moments[other] = 0
+            moments[other, COUNT] += 1
+            moments[other, X] += x
+            moments[other, Y] += y
+            moments[other, XX] += x * x
+            moments[other, YY] += y * y
+            moments[other, XY] += x * y
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _similarity(sums: Floats, pearson: bool, overlap_shrinkage: float) -> float:
+    count, xx, yy, xy = sums[COUNT], sums[XX], sums[YY], sums[XY]
+    if pearson:
+        xx = count * xx - sums[X] * sums[X]
+        yy = count * yy - sums[Y] * sums[Y]
+        xy = count * xy - sums[X] * sums[Y]
+    if min(xx, yy, xy) < ROUNDING:
+        return 0.0
+    return xy / np.sqrt(xx * yy) * (count / (count + overlap_shrinkage))
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _insert(keys: Floats, values: Floats, length: int, key: float, value: float) -> None:
+    """Add to the first `length` entries, keeping the keys in descending order."""
+    place = length
+    while place and keys[place - 1] < key:
+        keys[place], values[place] = keys[place - 1], values[place - 1]
+        place -= 1
+    keys[place], values[place] = key, value

@@ -1,0 +1,1 @@
+"""The Columbia study's neural networks."""

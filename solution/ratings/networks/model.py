@@ -1,0 +1,96 @@
+"""The Columbia study's networks (jacquelinearaya/Yelp_recommendation_models).
+
+Embeddings of city, state, open status, popularity, activity and categories feed three dense
+layers. Those say too little about who is rating what, so here the network also embeds the ids, and
+starts from the bias model, like the wide part of Cheng et al. 2016, "Wide & deep learning".
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import polars as pl
+from scipy.special import softmax
+
+from features.arrays import Columns, Floats
+from features.data import RatingData
+from features.extras import require_extra
+from solution.predictor import SCORE, STAR_CHANCES, Context, Predict
+from solution.ratings.bias import Bias
+from solution.ratings.decisions import STARS
+from solution.ratings.networks.inputs import Tokens
+from solution.settings import Range
+from validation.splits import k_fold, random_rows
+
+BIAS_FOLDS = 10
+STOPPING_SHARE = 0.1
+LEAST_SPREAD = 0.1
+
+
+@dataclass(frozen=True)
+class Network:
+    """To `classify` is to end in a five-way softmax, and not in the standardised rating."""
+
+    classify: bool = False
+    categories: bool = True
+    embedding: Annotated[int, Range(2, 32, log=True)] = 8
+    penalty: Annotated[float, Range(0.1, 1000.0, log=True)] = 1.5
+    id_penalty: Annotated[float, Range(0.1, 10000.0, log=True)] = 100.0
+    learning_rate: Annotated[float, Range(0.0001, 0.02, log=True)] = 0.002
+    epochs: Annotated[int, Range(1, 200, searched=False)] = 8
+
+    extra: ClassVar[tuple[str, ...]] = ("deep", "jax", "optax")
+
+    def fit(self, data: RatingData, context: Context) -> Predict:
+        require_extra(*self.extra)
+        from solution.ratings.networks.training import outputs, train
+
+        tokens = Tokens.of(data, self.categories)
+        mean, spread = data.target.mean(), max(data.target.std(), LEAST_SPREAD)
+        classes = data.target.round().astype(np.int32) - 1
+        log_counts = np.log(np.bincount(classes, minlength=len(STARS)) + 0.1)
+
+        def describe(pairs: pl.DataFrame, baseline: Floats) -> dict[str, Any]:
+            # It is added to the output, and is no input: beside the ids, the differences between
+            # its folds would give a row's stars away.
+            start = (baseline[:, None] - mean) / spread
+            if self.classify:
+                # Tilting the shares of the stars this much moves their mean to about the baseline.
+                start = log_counts + start * (STARS - mean) / spread
+            return {**tokens.describe(pairs), "start": start}
+
+        labels = classes if self.classify else (data.target - mean) / spread
+        stopping = random_rows(len(labels), STOPPING_SHARE, context.seed)
+        rest, checked = data.hold_out(stopping), data.questions(stopping)
+        examples = describe(rest.known, _out_of_fold_biases(rest, context))
+        check = describe(checked, _biases(rest, checked, context))
+        weights = train(
+            {**examples, "label": np.delete(labels, stopping)},
+            {**check, "label": labels[stopping]},
+            penalties=np.where(tokens.is_id, self.id_penalty, self.penalty),
+            embedding=self.embedding,
+            learning_rate=self.learning_rate,
+            epochs=self.epochs,
+            seed=context.seed,
+        )
+
+        def predict(pairs: pl.DataFrame) -> Floats | Columns:
+            answers = outputs(weights, describe(pairs, _biases(data, pairs, context)))
+            if not self.classify:
+                return mean + spread * answers[:, 0]
+            chances = softmax(answers, axis=1)
+            return {SCORE: chances @ STARS, **dict(zip(STAR_CHANCES, chances.T, strict=True))}
+
+        return predict
+
+
+def _biases(data: RatingData, pairs: pl.DataFrame, context: Context) -> Floats:
+    return np.asarray(Bias().fit(data, context)(pairs))
+
+
+def _out_of_fold_biases(data: RatingData, context: Context) -> Floats:
+    """The bias model's predictions, as wrong about the known rows as they will be about others."""
+    predicted = np.empty(len(data.known))
+    for rows in k_fold(len(predicted), BIAS_FOLDS, context.seed):
+        predicted[rows] = _biases(data.hold_out(rows), data.questions(rows), context)
+    return predicted

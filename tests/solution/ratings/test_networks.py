@@ -1,0 +1,62 @@
+import sys
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from features.errors import InputError
+from solution.predictor import SCORE, STAR_CHANCES, Context
+from solution.ratings.bias import Bias
+from solution.ratings.networks.model import Network
+
+USERS, BUSINESSES = 40, 400
+
+
+@pytest.fixture
+def split(rating_data):
+    """Even users like Thai food and odd ones bars. Asked: ten businesses that nobody rated."""
+    stars = 3.0 + np.outer(np.resize([1, -1], USERS), np.resize([1, -1], BUSINESSES))
+    categories = pl.DataFrame(
+        {"business": range(BUSINESSES), "category": ["Thai", "Bars"] * (BUSINESSES // 2)}
+    )
+    rows = [(user, business, s) for (user, business), s in np.ndenumerate(stars)]
+    data = rating_data(rows, categories=categories)
+    asked = np.flatnonzero(data.known["business"] < 10)
+    return data.hold_out(asked), data.target[asked]
+
+
+@pytest.mark.parametrize("classify", [False, True])
+def test_ids_and_categories_find_a_taste_that_biases_cannot(split, ask, classify):
+    data, truth = split
+    network = Network(classify, id_penalty=1, learning_rate=0.01)
+
+    def error(model):
+        return np.abs(ask(model, data, data.unlabelled.rows()) - truth).mean()
+
+    assert error(Bias()) == pytest.approx(1)
+    assert error(network) < 0.35
+    assert error(replace(network, categories=False, epochs=2)) > 0.9
+
+
+def test_the_softmax_gives_chances_whose_mean_is_the_score(split):
+    data, _ = split
+    answer = Network(classify=True, epochs=1).fit(data, Context())(data.unlabelled)
+    chances = np.column_stack([answer[name] for name in STAR_CHANCES])
+    assert chances.sum(axis=1) == pytest.approx(1)
+    assert chances[:, [0, 2, 4]].max() < 0.01
+    assert answer[SCORE] == pytest.approx(chances @ np.arange(1, 6))
+
+
+def test_early_stopping_keeps_it_from_learning_noise(split, ask):
+    noise = np.random.default_rng(0).uniform(1, 5, len(split[0].known))
+    data = replace(split[0], known=split[0].known.with_columns(stars=noise))
+    pairs = data.known.select("user", "business").rows()
+    learnt = ask(Network(penalty=0.1, id_penalty=0.1, epochs=200), data, pairs)
+    assert np.std(learnt - ask(Bias(), data, pairs)) < 0.1
+
+
+def test_a_missing_extra_is_named(split, monkeypatch):
+    monkeypatch.setitem(sys.modules, "optax", None)
+    with pytest.raises(InputError, match="optax, from the extra 'deep'"):
+        Network().fit(split[0], Context())
