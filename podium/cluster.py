@@ -39,7 +39,7 @@ class Cluster:
             ): place
             for place, (fit, data) in enumerate(jobs)
         }
-        for future in as_completed(futures):
+        for future in as_completed(futures, loop=self.client.loop):
             yield futures[future], future.result()
 
     def _remote(self, data: Data) -> Any:

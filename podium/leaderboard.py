@@ -1,8 +1,6 @@
 """Each predictor and the stack side by side, and whether a change is more than noise."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from podium.contest import Contest
 from podium.pipeline import Gathered, Outcome, gather, stack
@@ -48,25 +46,16 @@ def rank(contest: Contest, gathered: Gathered, results: dict[str, Outcome]) -> l
 
 def gain_over_plain(contest: Contest, gathered: Gathered) -> Estimate | None:
     """What plug-ins and dropped groups gain. People choose by this, so it uses training rows."""
-    if (plain := contest.plan.plain()) is None:
+    plan, plain, parts = (
+        contest.plan,
+        contest.plan.plain(),
+        gathered.comparable(contest.competition),
+    )
+    if plain is None or parts is None:
         return None
-    compared = np.isin(np.concatenate(gathered.folds), contest.competition.comparison_rows())
-    if compared.all() or not compared.any():
-        return None
-
-    def decisions(evidence: Gathered) -> Outcome:
-        rows = evidence.validation
-        parted = replace(
-            evidence,
-            validation=rows.take(~compared),
-            truth=evidence.truth[~compared],
-            asked={"compared": rows.take(compared)},
-        )
-        return stack(contest.plan, parted, contest.runner)
-
     ours, theirs = (
-        decisions(evidence).decisions("compared")
+        stack(plan, evidence.parted(*parts), contest.runner).decisions("compared")
         for evidence in (gathered, gather(plain, contest.competition, contest.runner))
     )
-    cases = gathered.validation.cases.take(compared)
-    return paired_gain(contest.plan.metric, gathered.truth[compared], ours, theirs, cases)
+    truth, cases = gathered.truth[parts[1]], gathered.validation.cases.take(parts[1])
+    return paired_gain(plan.metric, truth, ours, theirs, cases)

@@ -35,6 +35,19 @@ class Gathered:
         asked = {label: evidence.only(names) for label, evidence in self.asked.items()}
         return Gathered(self.folds, self.validation.only(names), self.truth, asked, self.seconds)
 
+    def parted(self, learnt: Integers, compared: Integers) -> "Gathered":
+        """Some out-of-fold rows to learn from, and others as the questions "compared"."""
+        rows = self.validation
+        asked = {"compared": rows.take(compared)}
+        return Gathered(self.folds, rows.take(learnt), self.truth[learnt], asked, self.seconds)
+
+    def comparable(self, competition: Competition) -> tuple[Integers, Integers] | None:
+        """The out-of-fold rows apart from the task's comparison rows, and those among them."""
+        among = np.isin(np.concatenate(self.folds), competition.comparison_rows())
+        if among.all() or not among.any():
+            return None
+        return np.flatnonzero(~among), np.flatnonzero(among)
+
 
 @dataclass(frozen=True)
 class Outcome:

@@ -1,6 +1,12 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
+from podium.cli import main
 from podium.sample import write_sample
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
@@ -21,3 +27,29 @@ def sample(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sample")
     write_sample(folder, scale=0.2)
     return folder
+
+
+@pytest.fixture
+def copy_of(sample, tmp_path):
+    """Makes a copy of one task's sample folder, to be changed."""
+    return lambda task, name="data": Path(shutil.copytree(sample / task, tmp_path / name))
+
+
+@pytest.fixture
+def quick(tmp_path):
+    """Options for a short run in a work folder of its own."""
+    return {"preset": "fast", "workdir": tmp_path / "work"}
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command line in this process, and gives its status, output and error output."""
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["podium", *map(str, words)])
+        monkeypatch.setattr(os, "_exit", sys.exit)
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -1,10 +1,8 @@
 """What the stack loses without each predictor. People choose by this, so it uses training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-
-from features.arrays import Flags, Floats, Integers
+from features.arrays import Floats, Integers
 from podium.pipeline import stack
 from podium.reporting.findings import Findings
 from solution.ratings.decisions import needs_chances
@@ -28,19 +26,13 @@ def ablate(findings: Findings) -> Ablation | None:
     """Refit a light stacker with every predictor and without each. None: too few rows."""
     plan, gathered = findings.plan, findings.gathered
     names = list(plan.lineup.predictors)
-    compared = np.isin(np.concatenate(gathered.folds), findings.competition.comparison_rows())
-    if compared.all() or not compared.any():
+    if (parts := gathered.comparable(findings.competition)) is None:
         return None
     most = ROW_BUDGET // (len(names) + 1) // (CLASSIFIER_COST if needs_chances(plan.metric) else 1)
-    learnt = _sample(~compared, most, plan.lineup.seed)
-    asked = _sample(compared, MOST_SCORED_ROWS, plan.lineup.seed)
-    scored = gathered.validation.take(asked)
-    parted = replace(
-        gathered,
-        validation=gathered.validation.take(learnt),
-        truth=gathered.truth[learnt],
-        asked={"compared": scored},
-    )
+    learnt = _sample(parts[0], most, plan.lineup.seed)
+    asked = _sample(parts[1], MOST_SCORED_ROWS, plan.lineup.seed)
+    parted = gathered.parted(learnt, asked)
+    scored = parted.asked["compared"]
     light = plan.configured(plan.task.presets["fast"].settings)
 
     def decisions(kept: list[str]) -> Floats:
@@ -56,6 +48,5 @@ def ablate(findings: Findings) -> Ablation | None:
     return Ablation(losses, len(learnt), len(asked))
 
 
-def _sample(eligible: Flags, most: int, seed: int) -> Integers:
-    rows = np.flatnonzero(eligible)
+def _sample(rows: Integers, most: int, seed: int) -> Integers:
     return rows[random_rows(len(rows), min(most / len(rows), 1), seed)]

@@ -1,108 +1,112 @@
 """The XGBoost meta-learner. It starts from the blend, and learns from out-of-fold rows only."""
 
-from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
-from features.arrays import Columns, Floats
+from features.arrays import Columns, Floats, Integers
 from features.builders.assemble import feature_matrix
 from solution.evidence import BELIEF, Evidence, Stack
 from solution.predictor import SCORE
 from solution.ratings.blend import StarBlend
 from solution.ratings.decisions import best_expected, needs_chances, offered_chances
 from solution.settings import Range
+from solution.trees import group_shares
 from solution.weighting import blend_weights, blended
 from validation.metrics import Metric
-from validation.splits import random_rows
+from validation.splits import k_fold
 
 if TYPE_CHECKING:
-    import xgboost
+    from xgboost import Booster, DMatrix
 
 LEAST_ROWS = 500
-STOPPING_SHARE = 0.15
+STOPPING_PARTS = 6
 MOST_ROUNDS = 2000
+BINS = 64
 BLEND = "predictions.blend"
 
 
 @dataclass(frozen=True)
 class MetaLearner:
-    depth: Annotated[int, Range(2, 10)] = 5
-    leaf_weight: Annotated[float, Range(1.0, 2000.0, log=True)] = 100.0
+    """The mean of `bags` boosters, each stopped early on a part of the rows of its own.
+
+    They run side by side on one thread each. One booster on many threads would be no better, and
+    its spinning threads slow to a crawl on a busy machine.
+    """
+
+    depth: Annotated[int, Range(2, 10)] = 6
+    leaf_weight: Annotated[float, Range(1.0, 2000.0, log=True)] = 150.0
     feature_share: Annotated[float, Range(0.1, 1.0)] = 0.4
     row_share: Annotated[float, Range(0.3, 1.0)] = 0.7
-    penalty: Annotated[float, Range(1.0, 5000.0, log=True)] = 200.0
-    learning_rate: Annotated[float, Range(0.005, 0.5, log=True, searched=False)] = 0.03
+    penalty: Annotated[float, Range(1.0, 5000.0, log=True)] = 300.0
+    learning_rate: Annotated[float, Range(0.005, 0.5, searched=False)] = 0.05
+    bags: Annotated[int, Range(1, STOPPING_PARTS, searched=False)] = 2
 
     builds_features: ClassVar[bool] = True
 
     def fit(self, evidence: Evidence, truth: Floats, metric: Metric, seed: int) -> Stack:
         if len(truth) < LEAST_ROWS:
             return StarBlend().fit(evidence, truth, metric, seed)
-        import xgboost
+        from xgboost import QuantileDMatrix
 
-        weights = blend_weights(evidence.scores, truth, evidence.cases.weights)
         classify = needs_chances(metric)
-        names = list(_inputs(evidence.take(np.arange(1)), weights))
+        weights = blend_weights(evidence.scores, truth, evidence.cases.weights)
+        names = list(_inputs(evidence, weights))
+        matrix, start = _table(evidence, weights, names, classify)
+        labels = truth.round() - 1 if classify else truth
+        row_weights = evidence.cases.weights / evidence.cases.weights.mean()
 
-        def table(rows: Evidence) -> tuple[Floats, Floats | None]:
-            columns = _inputs(rows, weights)
-            start: Floats | None = columns[BLEND]
-            if classify:
-                chances = offered_chances(rows)
-                start = None if chances is None else np.log(chances + 1e-6)
-            return feature_matrix(columns, names, len(rows.cases)), start
-
-        def labelled(rows: Any, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
-            part = evidence.take(rows)
-            matrix, start = table(part)
-            return xgboost.QuantileDMatrix(
-                matrix,
-                truth[rows].round() - 1 if classify else truth[rows],
-                weight=part.cases.weights / evidence.cases.weights.mean(),
-                base_margin=start,
-                ref=like,
-                max_bin=64,
+        def labelled(rows: Integers, like: "DMatrix | None" = None) -> "DMatrix":
+            margin = None if start is None else start[rows]
+            shared: dict[str, Any] = {"ref": like, "max_bin": BINS, "nthread": 1}
+            return QuantileDMatrix(
+                matrix[rows], labels[rows], weight=row_weights[rows], base_margin=margin, **shared
             )
 
-        stopping = random_rows(len(truth), STOPPING_SHARE, seed)
-        training = labelled(np.delete(np.arange(len(truth)), stopping))
-        booster = self._train(training, labelled(stopping, training), classify, seed)
+        def train(bag: int) -> "Booster":
+            stopping = k_fold(len(truth), STOPPING_PARTS, seed)[bag]
+            training = labelled(np.delete(np.arange(len(truth)), stopping))
+            return self._boost(training, labelled(stopping, training), classify, seed + bag)
+
+        with ThreadPoolExecutor(self.bags) as pool:
+            boosters = list(pool.map(train, range(self.bags)))
 
         def decide(asked: Evidence) -> Columns:
-            matrix, start = table(asked)
-            answer = booster.inplace_predict(matrix, base_margin=start)
+            table, margin = _table(asked, weights, names, classify)
+            with ThreadPoolExecutor(self.bags) as pool:
+                answers = pool.map(lambda b: b.inplace_predict(table, base_margin=margin), boosters)
+                answer = np.mean(list(answers), axis=0)
             if classify:
                 return best_expected(answer.reshape(-1, 5), metric, asked.cases)
             return dict.fromkeys((SCORE, BELIEF), answer.ravel().clip(1, 5))
 
-        return Stack(decide, weights, _importance(booster, names))
+        gains: list[Any] = [booster.get_score(importance_type="total_gain") for booster in boosters]
+        named = ((names[int(key[1:])], gain) for bag in gains for key, gain in bag.items())
+        return Stack(decide, weights, group_shares(named))
 
-    def _train(
-        self, training: "xgboost.DMatrix", stopping: "xgboost.DMatrix", classify: bool, seed: int
-    ) -> "xgboost.Booster":
+    def _boost(
+        self, training: "DMatrix", stopping: "DMatrix", classify: bool, seed: int
+    ) -> "Booster":
         import xgboost
 
-        parameters: dict[str, Any] = {
+        # With five classes a round grows five trees on a flatter loss, so it takes longer steps.
+        stride = 4 if classify else 1
+        step = min(self.learning_rate * stride, 0.5)
+        parameters = {
+            **({"objective": "multi:softprob", "num_class": 5} if classify else {}),
             "max_depth": self.depth,
-            "min_child_weight": self.leaf_weight,
+            "min_child_weight": self.leaf_weight / stride,
             "colsample_bytree": self.feature_share,
             "subsample": self.row_share,
             "lambda": self.penalty,
-            "eta": self.learning_rate,
-            "max_bin": 64,
+            "eta": step,
+            "max_bin": BINS,
             "seed": seed,
+            "nthread": 1,
         }
-        if classify:
-            # A round grows five trees, and its loss is flatter, so it takes longer steps.
-            parameters |= {"objective": "multi:softprob", "num_class": 5}
-            parameters |= {
-                "eta": min(4 * self.learning_rate, 1),
-                "min_child_weight": self.leaf_weight / 4,
-            }
-        patience = max(round(1.2 / parameters["eta"]), 3)
-        stop = xgboost.callback.EarlyStopping(rounds=patience, save_best=True)
+        stop = xgboost.callback.EarlyStopping(rounds=max(round(1.2 / step), 8), save_best=True)
         evals = [(stopping, "stopping")]
         return xgboost.train(
             parameters, training, MOST_ROUNDS, evals=evals, callbacks=[stop], verbose_eval=False
@@ -119,10 +123,13 @@ def _inputs(evidence: Evidence, weights: dict[str, float]) -> Columns:
     return columns
 
 
-def _importance(booster: "xgboost.Booster", names: list[str]) -> dict[str, float]:
-    """Each feature group's share of the gain."""
-    gains: dict[str, Any] = booster.get_score(importance_type="total_gain")
-    shares = Counter[str]()
-    for feature, gain in gains.items():
-        shares[names[int(feature[1:])].split(".")[0]] += gain / sum(gains.values())
-    return dict(shares.most_common())
+def _table(
+    evidence: Evidence, weights: dict[str, float], names: list[str], classify: bool
+) -> tuple[Floats, Floats | None]:
+    """The inputs as a matrix, and the margin from which the trees start."""
+    columns = _inputs(evidence, weights)
+    matrix = feature_matrix(columns, names, len(evidence.cases))
+    if not classify:
+        return matrix, columns[BLEND]
+    chances = offered_chances(evidence)
+    return matrix, None if chances is None else np.log(chances + 1e-6)
