@@ -3,6 +3,7 @@
 from solution.evidence import Stacker
 from solution.predictor import Predictor
 from solution.switch import Switch
+from solution.visits.als import ImplicitAls
 from solution.visits.autoencoder import Autoencoder
 from solution.visits.boosted import BoostedVisits
 from solution.visits.course import ItemItem, TruncatedSvd, UserUser
@@ -20,6 +21,7 @@ PREDICTORS: dict[str, Predictor] = {
     "user-user": UserUser(),
     "item-item": ItemItem(),
     "svd": TruncatedSvd(),
+    "als": ImplicitAls(),
 }
 
 STACKERS: dict[str, Stacker] = {"blend": Blend(), "vote": Vote(), "switch": Switch(alone=Blend())}

@@ -1,4 +1,8 @@
-"""The Cornell course's three methods: two cosine sums and a truncated SVD."""
+"""The Cornell course's three methods: two cosine sums and a truncated SVD.
+
+Each is written once, as links, for the predictor and for `podium recommend`. They compute in the
+precision of the matrix that they are given.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -7,7 +11,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from features.data import VisitData
-from features.matrices import Sparse, truncated_svd, unit_rows
+from features.matrices import Sparse, truncated_svd
+from solution.links import Links
 from solution.predictor import Context, Predict
 from solution.settings import Range
 
@@ -18,8 +23,12 @@ class UserUser:
 
     def fit(self, data: VisitData, context: Context) -> Predict:
         # Summing over users first spares the users-by-users matrix.
-        weights = unit_rows(data.visible).T @ data.target
-        return lambda visits: unit_rows(visits) @ weights
+        weights = self.links(data.visible, Sparse(data.target)).table()
+        return lambda visits: unit_visits(visits) @ weights
+
+    def links(self, visible: Sparse, target: Sparse) -> Links:
+        """For a row of length one."""
+        return Links(Sparse(unit_visits(visible).T), target)
 
 
 @dataclass(frozen=True)
@@ -27,9 +36,11 @@ class ItemItem:
     """The sum over the user's businesses of their cosine with this one."""
 
     def fit(self, data: VisitData, context: Context) -> Predict:
-        visible, hidden = (unit_rows(Sparse(part.T)) for part in (data.visible, data.target))
-        cosines = (visible @ hidden.T).toarray()
+        cosines = self.links(data.visible, Sparse(data.target)).table()
         return lambda visits: visits @ cosines
+
+    def links(self, visible: Sparse, target: Sparse) -> Links:
+        return Links(unit_visits(Sparse(visible.T)), unit_visits(Sparse(target.T)).T)
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,19 @@ class TruncatedSvd:
     rank: Annotated[int, Range(2, 100, log=True)] = 10
 
     def fit(self, data: VisitData, context: Context) -> Predict:
-        matrix = sp.hstack([Sparse(data.target), data.visible], format="csr")
-        axes = truncated_svd(matrix, self.rank, context.seed)[2]
-        hidden, visible = np.hsplit(axes, [data.target.shape[1]])
-        return lambda visits: visits @ visible.T @ hidden
+        axes, erased = self.links(whole_matrix(data), context.seed), data.target.shape[1]
+        return Links(axes.inward[erased:], axes.outward[:, :erased]).scores
+
+    def links(self, matrix: Sparse, seed: int) -> Links:
+        axes = truncated_svd(matrix, self.rank, seed)[2]
+        return Links(axes.T, axes)
+
+
+def whole_matrix(data: VisitData) -> Sparse:
+    """The known users' rows as in their file, the erased columns first."""
+    return sp.hstack([Sparse(data.target), data.visible], format="csr")
+
+
+def unit_visits(visits: Sparse) -> Sparse:
+    """Rows of 0s and 1s, scaled to length one. `unit_rows` would round to single precision."""
+    return Sparse(visits.multiply(np.maximum(visits.sum(axis=1), 1)[:, None] ** -0.5))

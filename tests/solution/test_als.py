@@ -1,0 +1,62 @@
+"""Implicit ALS and the course's methods, against dense references."""
+
+import numpy as np
+import pytest
+
+from features.data import VisitData
+from features.matrices import Sparse
+from solution.predictor import Context
+from solution.visits.als import ImplicitAls
+from solution.visits.course import ItemItem, TruncatedSvd, UserUser
+
+VISITS = (np.random.default_rng(0).random((60, 25)) < 0.25).astype(np.float32)
+KNOWN, NEW, ERASED = VISITS[:50], VISITS[50:, 5:], 5
+DATA = VisitData(Sparse(KNOWN[:, ERASED:]), KNOWN[:, :ERASED], Sparse(NEW))
+MODEL = ImplicitAls(rank=4, confidence=3.0, penalty=2.0, sweeps=80)
+
+
+def least_squares(rows, fixed):
+    """Equation 4 of Hu, Koren and Volinsky, one row at a time."""
+    solved = []
+    for row in rows:
+        weighted = fixed.T * (1 + MODEL.confidence * row)
+        system = weighted @ fixed + MODEL.penalty * np.eye(MODEL.rank)
+        solved.append(np.linalg.solve(system, weighted @ row))
+    return np.array(solved)
+
+
+def test_als_settles_where_exact_solves_would_stay():
+    businesses = MODEL.factorise(Sparse(KNOWN), seed=0)
+    again = least_squares(KNOWN.T, least_squares(KNOWN, businesses))
+    assert np.abs(businesses).max() > 0.3
+    np.testing.assert_allclose(again, businesses, atol=5e-3)
+
+
+def test_als_places_a_new_user_by_the_visible_columns_alone():
+    factors = MODEL.factorise(Sparse(KNOWN), seed=0)
+    expected = least_squares(NEW, factors[ERASED:]) @ factors[:ERASED].T
+    np.testing.assert_allclose(MODEL.fit(DATA, Context())(DATA.unlabelled), expected, atol=1e-4)
+
+    visited = np.flatnonzero(NEW[0]) + ERASED
+    links = MODEL.links(factors, visited, np.arange(25) >= ERASED)
+    parts = links.parts(visited, np.arange(ERASED))
+    np.testing.assert_allclose(parts.sum(axis=0), expected[0], atol=1e-4)
+
+
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
+
+
+AXES = np.linalg.svd(KNOWN)[2][:3]
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        (UserUser(), unit(NEW) @ unit(KNOWN[:, ERASED:]).T @ KNOWN[:, :ERASED]),
+        (ItemItem(), NEW @ (unit(KNOWN.T) @ unit(KNOWN.T).T)[ERASED:, :ERASED]),
+        (TruncatedSvd(3), NEW @ (AXES.T @ AXES)[ERASED:, :ERASED]),
+    ],
+)
+def test_the_course_predictors_follow_their_formulas(model, expected):
+    np.testing.assert_allclose(model.fit(DATA, Context())(DATA.unlabelled), expected, atol=1e-4)
