@@ -4,14 +4,29 @@ import podium.own_packages  # noqa: F401  It must run before anything imports `f
 
 # isort: split
 from features.errors import InputError
-from podium.api import check, report, runs, score, submit, tune, validate, write_sample
+from podium.api import (
+    bundle,
+    check,
+    recommend,
+    report,
+    runs,
+    score,
+    similar,
+    submit,
+    tune,
+    validate,
+    write_sample,
+)
 
 __all__ = [
     "InputError",
+    "bundle",
     "check",
+    "recommend",
     "report",
     "runs",
     "score",
+    "similar",
     "submit",
     "tune",
     "validate",

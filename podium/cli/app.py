@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from features.errors import InputError
 from podium import api
-from podium.cli import summaries
+from podium.cli import lists, summaries
 from podium.cli.flags import FITTING, Folder, Json, with_flags
 from podium.cli.terminal import complain, say, say_json
 
@@ -28,6 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(lists.app)
 
 
 @app.command()
@@ -77,6 +78,29 @@ def report(data: Folder, out: Out = None, json: Json = False, **options: Any) ->
     """Write an HTML report on where the models win and fail."""
     result = api.report(data, out, progress=True, **options)
     show(result, json, lambda _: say(f"{result.task}: wrote {result.path}.", *result.notes))
+
+
+@app.command()
+@with_flags(*FITTING)
+def bundle(
+    data: Folder,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to write, if not in the work folder.")
+    ] = None,
+    names: Annotated[list[str] | None, Option(metavar="A,B", help="The study group.")] = None,
+    visited: Annotated[
+        list[str] | None,
+        Option(metavar="B,...", help="The 4th user's known visits, to mark among the answers."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite files that you have edited.")] = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Write the course's hand-in: notebooks and scripts, or the comment block."""
+    result = api.bundle(
+        data, out, names=names or (), visited=visited or (), force=force, progress=True, **options
+    )
+    show(result, json, lambda _: say(*(f"Wrote {path}." for path in result.files), *result.notes))
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""The files that the courses want beside a submission."""

@@ -1,0 +1,1 @@
+"""Top lists: businesses for a user, and businesses like another."""
