@@ -96,7 +96,7 @@ def bundle(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Write the course's hand-in: notebooks and scripts, or the comment block."""
+    """Write the course's notebooks, or its comment block."""
     result = api.bundle(
         data, out, names=names or (), visited=visited or (), force=force, progress=True, **options
     )

@@ -82,7 +82,7 @@ def recommend(
     if visited := erased[rated].sum():
         notes.append(f"Left out {visited:,} of columns {among}, which the user has visited.")
     if len(picks) < top:
-        notes.append(f"Only {len(picks):,} of the businesses are left to suggest.")
+        notes.append("No other business is left to suggest.")
     user = None if code is None else directory.users[code]
     return Recommendations(user, method, suggestions(directory, scored, picks), notes)
 

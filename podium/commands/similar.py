@@ -49,7 +49,7 @@ def similar(folder: Path, options: Options, business: int | str, top: int) -> Si
     by_fame = np.argsort(-directory.popularity, kind="stable")
     picks = best(cosines, by_fame[(by_fame != code) & (cosines[by_fame] > 0)], top)
     scored = Scored(cosines, partial(space.shared, code))
-    too_few = f"Only {len(picks):,} of the businesses have anything in common with it."
+    too_few = "No other business has anything in common with it."
     labels = clusters(space.points, options.seed)
     members = np.flatnonzero(labels == labels[code])
     return Similar(
