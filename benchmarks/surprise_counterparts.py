@@ -51,6 +51,7 @@ def compare(data_folder: Path) -> list[dict[str, Any]]:
     competition = load_task("stars").load(data_folder, Options())
     graded = competition.graded
     data = graded.data
+    assert isinstance(data, RatingData)
     pairs = data.unlabelled.select(PAIR)[graded.rows].rows()
     ratings = [(*row, None) for row in data.known.select(*PAIR, STARS).iter_rows()]
     trainset = surprise.Dataset(surprise.Reader()).construct_trainset(ratings)

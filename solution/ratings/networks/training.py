@@ -1,5 +1,6 @@
 """The layers, and their training by Adam with early stopping, in JAX."""
 
+import os
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -9,6 +10,10 @@ import numpy as np
 import optax  # type: ignore[import-untyped]
 
 from features.arrays import Floats, Integers
+
+# Fits run side by side, and XLA's sums vary with its thread count. It reads this on first use.
+os.environ["PJRT_NPROC"] = "1"
+jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call]
 
 # Arrays with an entry for each pair, by name.
 Batch: TypeAlias = dict[str, Any]
