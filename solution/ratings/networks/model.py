@@ -25,6 +25,7 @@ from validation.splits import k_fold, random_rows
 BIAS_FOLDS = 10
 STOPPING_SHARE = 0.1
 LEAST_SPREAD = 0.1
+TILTS = np.linspace(-3, 3, 121)
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,17 @@ class Network:
         tokens = Tokens.of(data, self.categories)
         mean, spread = data.target.mean(), max(data.target.std(), LEAST_SPREAD)
         classes = data.target.round().astype(np.int32) - 1
-        log_counts = np.log(np.bincount(classes, minlength=len(STARS)) + 0.1)
+        counts = np.bincount(classes, minlength=len(STARS)) + 0.1
 
         def describe(pairs: pl.DataFrame, baseline: Floats) -> dict[str, Any]:
-            # It is added to the output, and is no input: beside the ids, the differences between
-            # its folds would give a row's stars away.
-            start = (baseline[:, None] - mean) / spread
-            if self.classify:
-                # Tilting the shares of the stars this much moves their mean to about the baseline.
-                start = log_counts + start * (STARS - mean) / spread
-            return {**tokens.describe(pairs), "start": start}
+            standardised = (baseline[:, None] - mean) / spread
+            start = _logits_with_mean(baseline, counts) if self.classify else standardised
+            return {**tokens.describe(pairs), "baseline": standardised, "start": start}
 
         labels = classes if self.classify else (data.target - mean) / spread
         stopping = random_rows(len(labels), STOPPING_SHARE, context.seed)
+        # These rows stay out of the biases too. Ids and a fold's biases together can give a row's
+        # stars away, and only rows in no fold reveal when the network begins to exploit that.
         rest, checked = data.hold_out(stopping), data.questions(stopping)
         examples = describe(rest.known, _out_of_fold_biases(rest, context))
         check = describe(checked, _biases(rest, checked, context))
@@ -82,6 +81,15 @@ class Network:
             return {SCORE: chances @ STARS, **dict(zip(STAR_CHANCES, chances.T, strict=True))}
 
         return predict
+
+
+def _logits_with_mean(means: Floats, counts: Floats) -> Floats:
+    """For each of the `means`, the overall shares of the stars, tilted until they have it."""
+
+    def tilted(tilts: Floats) -> Floats:
+        return np.log(counts) + np.outer(tilts, STARS)
+
+    return tilted(np.interp(means, softmax(tilted(TILTS), axis=1) @ STARS, TILTS))
 
 
 def _biases(data: RatingData, pairs: pl.DataFrame, context: Context) -> Floats:

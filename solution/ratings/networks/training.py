@@ -70,7 +70,7 @@ def outputs(weights: Weights, batch: Batch) -> Floats:
 
 def _initial(examples: Batch, tokens: int, embedding: int, rng: np.random.Generator) -> Weights:
     """Embeddings begin at zero, where a stranger's stays, and so does the network's correction."""
-    inputs = (examples["fields"].shape[1] + 1) * embedding
+    inputs = (examples["fields"].shape[1] + 1) * embedding + 1
     layers = [
         (rng.normal(0, before**-0.5, (before, after)), rng.normal(0, 0.1, after))
         for before, after in pairwise((inputs, *WIDTHS))
@@ -85,7 +85,7 @@ def _forward(weights: Weights, batch: Batch) -> jax.Array:
     table, (*hidden_layers, (head, intercept)) = weights["table"], weights["layers"]
     fields = table[batch["fields"]].reshape(BATCH, -1)
     categories = (table[batch["categories"]] * batch["category_weights"][..., None]).sum(axis=1)
-    signal = jnp.hstack([fields, categories])
+    signal = jnp.hstack([fields, categories, batch["baseline"]])
     for (matrix, offsets), activation in zip(hidden_layers, ACTIVATIONS, strict=True):
         signal = activation(signal @ matrix + offsets)
     return batch["start"] + signal @ head + intercept
