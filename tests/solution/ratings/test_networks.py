@@ -53,7 +53,7 @@ def test_early_stopping_keeps_it_from_learning_noise(split, ask):
     data = replace(split[0], known=split[0].known.with_columns(stars=noise))
     pairs = data.known.select("user", "business").rows()
     learnt = ask(Network(penalty=0.1, id_penalty=0.1, epochs=200), data, pairs)
-    assert np.std(learnt - ask(Bias(), data, pairs)) < 0.1
+    assert learnt.std() < noise.std() / 10
 
 
 def test_a_missing_extra_is_named(split, monkeypatch):
