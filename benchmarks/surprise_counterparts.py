@@ -1,9 +1,5 @@
-"""Each rating method beside its counterpart in Surprise: error, and time to fit and predict.
+"""Each rating method beside its counterpart in Surprise: error, and time to fit and predict."""
 
-Usage: python benchmarks/surprise_counterparts.py DATA
-"""
-
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 import surprise
 from threadpoolctl import threadpool_limits
 
@@ -88,8 +83,3 @@ def compare(data_folder: Path) -> list[dict[str, Any]]:
                 }
             )
     return rows
-
-
-if __name__ == "__main__":
-    with pl.Config(tbl_rows=-1, float_precision=4):
-        print(pl.DataFrame(compare(Path(sys.argv[1]))))

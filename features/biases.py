@@ -24,8 +24,8 @@ class Biases:
         cls,
         known: pl.DataFrame,
         sides: Sides,
-        user_shrinkage: float = 6.0,
-        business_shrinkage: float = 5.0,
+        user_shrinkage: float = 8.0,
+        business_shrinkage: float = 2.5,
         sweeps: int = 5,
     ) -> Self:
         """Alternate between the two sides. A shrinkage counts imaginary average ratings."""

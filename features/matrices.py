@@ -35,7 +35,7 @@ def membership(codes: pl.Series, labels: pl.Series, size: int, least: int = 2) -
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
-    return Sparse(sp.diags_array(factors.astype(np.float32)) @ matrix)
+    return Sparse(sp.diags_array(factors.astype(matrix.dtype)) @ matrix)
 
 
 def unit_rows(matrix: Sparse) -> Sparse:

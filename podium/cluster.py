@@ -1,5 +1,6 @@
 """Fits on a Dask cluster. The workers need Podium installed, and no shared disk."""
 
+import pickle
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,12 +32,12 @@ class Cluster:
         return max(int(sum(self.client.nthreads().values())), 1)
 
     def finish(self, jobs: Sequence[tuple[Fit, Data]]) -> Iterator[tuple[int, Output]]:
+        import cloudpickle
         from distributed import as_completed
 
+        # Dask tries plain pickle first, which would send a plug-in's name and not its code.
         futures = {
-            self.client.submit(
-                partial(_run, fit), self._remote(data), key=f"fit-{uuid4().hex}"
-            ): place
+            self.client.submit(_run, cloudpickle.dumps(fit), self._remote(data), pure=False): place
             for place, (fit, data) in enumerate(jobs)
         }
         for future in as_completed(futures, loop=self.client.loop):
@@ -88,7 +89,7 @@ def _identity(data: Data) -> Data:
     return data
 
 
-def _run(fit: Fit, data: Data) -> Output:
+def _run(fit: bytes, data: Data) -> Output:
     # Set and never restored: fits overlap on a worker, and one ending must not unbind another.
     threadpool_limits(1, "blas")
-    return run_fit(fit, data)
+    return run_fit(pickle.loads(fit), data)

@@ -18,7 +18,7 @@ from solution.predictor import SCORE
 from validation.splits import k_fold
 
 FOLDS = 5
-MOST_STACKER_ROWS = 500_000
+MOST_STACKER_ROWS = 300_000
 
 
 @dataclass(frozen=True)

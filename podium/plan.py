@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from features.errors import InputError, choose
+from features.extras import require_extra
 from podium.options import Options
 from podium.plugins import Plugin
 from podium.store.tuned import Tuned
 from podium.tasks import aimed_metric
-from podium.tasks.task import Task
+from podium.tasks.task import ALONE, Task
 from solution.lineup import FEATURES, Lineup
 from solution.settings import Value, configure, settings_of
 from validation.metrics import METRICS, Metric
@@ -72,7 +73,10 @@ class Plan:
 def make_plan(task: Task, options: Options, plugins: Sequence[Plugin]) -> Plan:
     metric = METRICS[aimed_metric(task.name, options.metric)]
     preset = choose(task.presets, options.preset, "preset")
-    stacker_name = options.stacker or next(iter(task.stackers))
+    stacker_name, folds = options.stacker or next(iter(task.stackers)), preset.folds
+    if len(options.predictors) == 1 and not (options.stacker or plugins):
+        # Whoever names one method wants that method's answer, not a meta-learner's on top of it.
+        stacker_name, folds = ALONE, 1
     stacker = choose(task.stackers, stacker_name, "stacker")
 
     predictors, builders = dict(task.predictors), dict(task.builders)
@@ -100,4 +104,7 @@ def make_plan(task: Task, options: Options, plugins: Sequence[Plugin]) -> Plan:
         plugged_predictors,
         plugged_builders,
     )
-    return Plan(task, metric, lineup, stacker_name, preset.folds).configured(preset.settings)
+    for model in lineup.predictors.values():
+        if extra := getattr(model, "extra", None):
+            require_extra(*extra)
+    return Plan(task, metric, lineup, stacker_name, folds).configured(preset.settings)

@@ -6,7 +6,7 @@ from features.builders.common import attach
 from features.columns import BUSINESS, USER
 from features.data import RatingData
 
-COMMON_LABELS = 30
+COMMON_LABELS = 20
 
 
 def profile(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:

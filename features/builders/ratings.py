@@ -17,9 +17,7 @@ def statistics(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:
             mean=stars.mean(),
             spread=stars.std(),
             noise=(pl.col(RESIDUAL).pow(2).sum() + 3) / (pl.len() + 3),
-            ones=(stars < 1.5).mean(),
-            threes=stars.is_between(2.5, 3.5).mean(),
-            fives=(stars > 4.5).mean(),
+            **{f"share_of_{level}": (stars.round() == level).mean() for level in range(1, 6)},
         )
 
     return both_sides(pairs, describe).with_columns(

@@ -1,18 +1,12 @@
 """Printing. Whatever came from a user's files stays text: no markup, no control characters."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-# Control characters but for the line feed, and those that reverse the direction of text.
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: object) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+from podium.text import printable
 
 
 def say(*lines: object) -> None:

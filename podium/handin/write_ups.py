@@ -7,8 +7,9 @@ from typing import Any
 
 from podium.commands.submit import Submission
 from podium.commands.validate import Leaderboard
-from podium.handin.text import one_line, verbatim
+from podium.handin.text import verbatim
 from podium.own_packages import PACKAGES
+from podium.text import printable
 from validation.course import usc_block
 
 COMMENT_WIDTH = 96
@@ -48,7 +49,7 @@ def comment_block(run: Submission, models: Mapping[str, Any], names: Sequence[st
         *run.notes,
         *([f"Study group: {', '.join(names)}"] if names else []),
     ]
-    method = "\n".join(textwrap.fill(one_line(text), COMMENT_WIDTH) for text in paragraphs)
+    method = "\n".join(textwrap.fill(printable(text), COMMENT_WIDTH) for text in paragraphs)
     return usc_block(method, run.course["errors"], run.scores["rmse"][0], run.seconds)
 
 

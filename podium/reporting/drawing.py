@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from podium.cli.terminal import printable
 from podium.reporting.content import Bars, Chart, Dots, Grid, Lines
+from podium.text import printable
 
 # Okabe and Ito's palette, which people with any kind of colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
@@ -39,7 +39,6 @@ STYLE: dict[str, Any] = {
     "text.parse_math": False,
 }
 GUIDE: dict[str, Any] = {"linestyle": "--", "color": "#666666", "linewidth": 1, "zorder": 1}
-_NOT_XML = {0xFFFE: r"\ufffe", 0xFFFF: r"\uffff"}
 
 
 def to_svg(chart: Chart) -> bytes:
@@ -47,9 +46,9 @@ def to_svg(chart: Chart) -> bytes:
         # The browser sets the text, with fonts that have the letters that matplotlib's lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
-        axes = figure.add_subplot(xlabel=_text(chart.x_label), ylabel=_text(chart.y_label))
+        axes = figure.add_subplot(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
         title = textwrap.wrap(
-            _text(chart.title), TITLE_LETTERS, max_lines=5, break_on_hyphens=False
+            printable(chart.title), TITLE_LETTERS, max_lines=5, break_on_hyphens=False
         )
         figure.suptitle("\n".join(title), x=0.01, ha="left", size=10.5, weight="bold")
         height = _plot(chart, axes) + 0.2 * len(title) + 0.7
@@ -73,7 +72,7 @@ def _bars(chart: Bars, axes: Axes) -> float:
     count = len(chart.series)
     for number, (name, values) in enumerate(chart.series.items()):
         places = np.arange(len(values)) + (number - (count - 1) / 2) * 0.8 / count
-        bars = axes.barh(places, values, 0.74 / count, label=_text(name))
+        bars = axes.barh(places, values, 0.74 / count, label=printable(name))
         axes.bar_label(bars, [format(value, chart.style) for value in values], padding=3, size=9)
     axes.margins(x=0.22)
     axes.set_xlim(left=0)
@@ -104,9 +103,9 @@ def _dots(chart: Dots, axes: Axes) -> float:
 def _lines(chart: Lines, axes: Axes) -> float:
     for (name, points), marker in zip(chart.series.items(), cycle(MARKERS)):
         every = max(len(points[0]) // 10, 1)
-        axes.plot(*points, marker=marker, markersize=4, markevery=every, label=_text(name))
+        axes.plot(*points, marker=marker, markersize=4, markevery=every, label=printable(name))
     for name, guide in chart.guides.items():
-        axes.plot(*guide, **GUIDE, label=_text(name))
+        axes.plot(*guide, **GUIDE, label=printable(name))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS, integer=True, min_n_ticks=3))
     axes.grid()
     return 2.4
@@ -125,13 +124,9 @@ def _grid(chart: Grid, axes: Axes) -> float:
 
 
 def _label_rows(axes: Axes, labels: Sequence[str], inches_each: float) -> float:
-    lines = [textwrap.wrap(_text(label), LABEL_LETTERS, max_lines=2) for label in labels]
+    lines = [textwrap.wrap(printable(label), LABEL_LETTERS, max_lines=2) for label in labels]
     axes.set_yticks(range(len(labels)), ["\n".join(label) for label in lines], size=9)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     return max(max(inches_each, 0.17 * max(map(len, lines))) * len(labels), 1.6)
-
-
-def _text(text: str) -> str:
-    return printable(text).translate(_NOT_XML)

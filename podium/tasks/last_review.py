@@ -19,7 +19,6 @@ from features.words import with_words
 from podium.options import Options
 from podium.tasks import ratings, require
 from podium.tasks.task import Competition, Task
-from solution.ratings.blend import StarBlend
 from solution.ratings.catalogue import PREDICTORS, STACKERS
 from validation.answers import RatingAnswers
 from validation.cases import Cases, History
@@ -28,6 +27,7 @@ from validation.intervals import LikeRows
 from validation.splits import ACTIVE_USER_REVIEWS, last_reviews, random_rows
 
 CHECK_SHARE = 1 / 3
+SECOND_LAST_WEIGHT = 3.0
 WITHHELD_NOTE = (
     "Withheld as future information: the profiles' averages and counts, and each user's tips "
     "from the held-out day on."
@@ -48,6 +48,7 @@ def load(folder: Path, options: Options) -> Competition:
     graded = reviews[last].select(*PAIR, DAY)
     known = reviews[np.delete(np.arange(len(reviews)), last)]
     data = RatingData(known, graded, _before(sides, graded))
+    second_last = _latest(data, np.arange(len(known)))
     questions = tested = ratings.ask(data, graded, ids)
     if options.test:
         # The pairs come with no date, so they are taken to follow the latest review.
@@ -61,10 +62,10 @@ def load(folder: Path, options: Options) -> Competition:
         basis=f"the last reviews of {len(last):,} active users",
         test=tested,
         format=RatingsFormat(test),
-        describe=partial(_known_cases, data),
+        describe=partial(_known_cases, data, second_last),
         known_ids=ids.decode(known),
-        tuning_rows=partial(_tuning_rows, data),
-        comparison_rows=lambda: _second_last(data, np.arange(len(known))),
+        tuning_rows=partial(_tuning_rows, data, second_last),
+        comparison_rows=lambda: second_last,
         training_digest=partial(ratings.training_digest, data, ids),
         notes=[WITHHELD_NOTE, *ratings.unknown_profiles(sides)],
     )
@@ -88,7 +89,7 @@ def _before(sides: Sides, held_out: pl.DataFrame) -> Sides:
     return replace(sides, tips=tips.filter(earlier).drop("limit"))
 
 
-def _second_last(data: RatingData, rows: Integers) -> Integers:
+def _latest(data: RatingData, rows: Integers) -> Integers:
     """Of these known rows, each active user's latest."""
     reviews = data.known.select(*PAIR, TIME)[rows]
     latest = last_reviews(reviews, USER, [TIME, BUSINESS], least=1)
@@ -96,19 +97,16 @@ def _second_last(data: RatingData, rows: Integers) -> Integers:
     return rows[latest[active.to_numpy()]]
 
 
-def _known_cases(data: RatingData, rows: Integers) -> Cases:
-    """Each active user counts once in the test, so a heavy user's many reviews each count less."""
-    cases = ratings.known_cases(data, rows)
-    reviews = np.bincount(data.known[USER].to_numpy())[cases.users]
-    return replace(cases, weights=1 / np.sqrt(np.maximum(reviews, ACTIVE_USER_REVIEWS)))
+def _known_cases(data: RatingData, second_last: Integers, rows: Integers) -> Cases:
+    """The second-last reviews are the most like the last ones, so they count most in choices."""
+    weights = np.where(np.isin(rows, second_last), SECOND_LAST_WEIGHT, 1.0)
+    return replace(ratings.known_cases(data, rows), weights=weights)
 
 
-def _tuning_rows(data: RatingData, seed: int) -> tuple[Integers, Integers]:
+def _tuning_rows(data: RatingData, second_last: Integers, seed: int) -> tuple[Integers, Integers]:
     """Check on some users' second-last reviews; search on each active user's latest of the rest."""
-    everything = np.arange(len(data.known))
-    latest = _second_last(data, everything)
-    check = latest[random_rows(len(latest), CHECK_SHARE, seed)]
-    return _second_last(data, np.delete(everything, check)), check
+    check = second_last[random_rows(len(second_last), CHECK_SHARE, seed)]
+    return _latest(data, np.delete(np.arange(len(data.known)), check)), check
 
 
 def _format(folder: Path, options: Options) -> RatingsFormat:
@@ -129,7 +127,6 @@ TASK = Task(
     predictors=PREDICTORS,
     baseline="bias",
     stackers=STACKERS,
-    alone=StarBlend(),
     builders=RATING_BUILDERS,
     presets=ratings.PRESETS,
 )

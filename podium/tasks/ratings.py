@@ -28,7 +28,7 @@ PRESETS = {
     "fast": Preset(
         ["bayes", "bias"],
         folds=1,
-        settings={"bayes": {"sweeps": 40}, "xgboost": {"learning_rate": 0.1}},
+        settings={"bayes": {"rank": 4, "sweeps": 40}, "xgboost": {"learning_rate": 0.12}},
     ),
 }
 

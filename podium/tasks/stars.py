@@ -19,7 +19,6 @@ from features.words import with_words
 from podium.options import Options
 from podium.tasks import STARS_TEST_FILES, ratings, require
 from podium.tasks.task import ESTIMATE_SEED, Competition, Task
-from solution.ratings.blend import StarBlend
 from solution.ratings.catalogue import PREDICTORS, STACKERS
 from validation.answers import RatingAnswers
 from validation.formats import RatingsFormat
@@ -113,7 +112,6 @@ TASK = Task(
     predictors=PREDICTORS,
     baseline="bias",
     stackers=STACKERS,
-    alone=StarBlend(),
     builders=RATING_BUILDERS,
     presets=ratings.PRESETS,
 )

@@ -21,6 +21,7 @@ from validation.intervals import Resampler
 # The rows kept for the estimate are the same under every --seed, so no tuning run has seen them.
 ESTIMATE_SEED = 0
 LEAST_ROWS = 5
+ALONE = "blend"  # the stacker that turns a single predictor's scores into decisions
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Preset:
 
 @dataclass(frozen=True)
 class Task:
-    """The first of `stackers` is the default, and `alone` decides for a single predictor.
+    """The first of `stackers` is the default.
 
     `format` and `answers` serve `check` and `score`, and read no more than they need.
     """
@@ -81,6 +82,9 @@ class Task:
     predictors: Mapping[str, Predictor]
     baseline: str
     stackers: Mapping[str, Stacker]
-    alone: Stacker
     builders: Mapping[str, Builder]
     presets: Mapping[str, Preset]
+
+    @property
+    def alone(self) -> Stacker:
+        return self.stackers[ALONE]

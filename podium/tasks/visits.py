@@ -18,7 +18,6 @@ from podium.options import Options
 from podium.tasks import require
 from podium.tasks.task import ESTIMATE_SEED, LEAST_ROWS, Competition, Preset, Questions, Task
 from solution.visits.catalogue import PREDICTORS, STACKERS
-from solution.visits.stackers import Blend
 from validation import segments
 from validation.answers import VisitAnswers
 from validation.cases import Cases
@@ -30,6 +29,7 @@ from validation.splits import k_fold, random_rows
 ESTIMATE_SHARE = 0.2
 COMPARISON_SHARE = 0.6
 FEW_USERS = 100
+QUICK_PREDICTORS = ["ease-weighted", "user-user", "item-item", "svd"]
 
 
 def load(folder: Path, options: Options) -> Competition:
@@ -123,12 +123,9 @@ TASK = Task(
     predictors=PREDICTORS,
     baseline="user-user",
     stackers=STACKERS,
-    alone=Blend(),
     builders=VISIT_BUILDERS,
     presets={
-        "full": Preset(
-            ["lightgbm", "autoencoder", "ease-weighted", "user-user", "item-item", "svd"], folds=2
-        ),
-        "fast": Preset(["ease-weighted", "user-user"], folds=1),
+        "full": Preset(["autoencoder", "lightgbm", "ease-kernel", *QUICK_PREDICTORS], folds=1),
+        "fast": Preset(QUICK_PREDICTORS, folds=1),
     },
 )

@@ -11,12 +11,12 @@ import scipy.sparse as sp
 from features.arrays import Flags, Floats, Integers
 from features.directory import Directory
 from features.errors import InputError
-from features.matrices import Sparse
+from features.matrices import Sparse, unit_rows
 from solution.links import Links
 from solution.lists.content import Content
 from solution.lists.ranking import leading
 from solution.visits.als import ImplicitAls
-from solution.visits.course import ItemItem, TruncatedSvd, UserUser, unit_visits
+from solution.visits.course import ItemItem, TruncatedSvd, UserUser
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def als(query: Query) -> Scored:
 
 def user_user(query: Query) -> Scored:
     visible = Sparse(query.others.multiply(query.visible))
-    return _through(UserUser().links(visible, query.others), query, unit_visits(query.row))
+    return _through(UserUser().links(visible, query.others), query, unit_rows(query.row))
 
 
 def item_item(query: Query) -> Scored:

@@ -5,9 +5,8 @@ from typing import Self
 
 from features.arrays import Integers
 from features.directory import Directory
-from features.matrices import Sparse
+from features.matrices import Sparse, unit_rows
 from solution.lists.ranking import REASONS, best
-from solution.visits.course import unit_visits
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Visitors:
 
     @classmethod
     def of(cls, directory: Directory) -> Self:
-        return cls(directory, unit_visits(Sparse(directory.liked.T)))
+        return cls(directory, unit_rows(Sparse(directory.liked.T)))
 
     def shared(self, business: int, other: int) -> str:
         both = self.points[[business]].multiply(self.points[[other]])

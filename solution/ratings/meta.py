@@ -23,8 +23,13 @@ if TYPE_CHECKING:
 
 LEAST_ROWS = 500
 STOPPING_PARTS = 6
-MOST_ROUNDS = 2000
+# Rounds times the learning rate: the most to take, and how much may pass with no gain.
+MOST_TRAVEL, PATIENCE = 30, 1.2
+# Beyond so many rows the steps lengthen, since the time grows and the risk of overfitting falls.
+LONGER_STEPS_FROM = 150_000
 BINS = 64
+# XGBoost is quicker and smaller on a full table, and a split can still set these values apart.
+MISSING = -1e9
 BLEND = "predictions.blend"
 
 
@@ -93,7 +98,9 @@ class MetaLearner:
 
         # With five classes a round grows five trees on a flatter loss, so it takes longer steps.
         stride = 4 if classify else 1
-        step = min(self.learning_rate * stride, 0.5)
+        step = min(
+            self.learning_rate * stride * max(training.num_row() / LONGER_STEPS_FROM, 1), 0.5
+        )
         parameters = {
             **({"objective": "multi:softprob", "num_class": 5} if classify else {}),
             "max_depth": self.depth,
@@ -106,10 +113,15 @@ class MetaLearner:
             "seed": seed,
             "nthread": 1,
         }
-        stop = xgboost.callback.EarlyStopping(rounds=max(round(1.2 / step), 8), save_best=True)
+        stop = xgboost.callback.EarlyStopping(rounds=max(round(PATIENCE / step), 8), save_best=True)
         evals = [(stopping, "stopping")]
         return xgboost.train(
-            parameters, training, MOST_ROUNDS, evals=evals, callbacks=[stop], verbose_eval=False
+            parameters,
+            training,
+            round(MOST_TRAVEL / step),
+            evals=evals,
+            callbacks=[stop],
+            verbose_eval=False,
         )
 
 
@@ -129,6 +141,7 @@ def _table(
     """The inputs as a matrix, and the margin from which the trees start."""
     columns = _inputs(evidence, weights)
     matrix = feature_matrix(columns, names, len(evidence.cases))
+    matrix[np.isnan(matrix)] = MISSING
     if not classify:
         return matrix, columns[BLEND]
     chances = offered_chances(evidence)

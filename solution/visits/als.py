@@ -25,8 +25,8 @@ NEW_USER_STEPS = 15
 @dataclass(frozen=True)
 class ImplicitAls:
     rank: Annotated[int, Range(4, 128, log=True)] = 32
-    confidence: Annotated[float, Range(0.5, 50.0, log=True)] = 4.0
-    penalty: Annotated[float, Range(1.0, 300.0, log=True)] = 40.0
+    confidence: Annotated[float, Range(0.5, 50.0, log=True)] = 3.0
+    penalty: Annotated[float, Range(1.0, 300.0, log=True)] = 30.0
     sweeps: Annotated[int, Range(1, 100, searched=False)] = 10
 
     def fit(self, data: VisitData, context: Context) -> Predict:

@@ -7,11 +7,10 @@ precision of the matrix that they are given.
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 import scipy.sparse as sp
 
 from features.data import VisitData
-from features.matrices import Sparse, truncated_svd
+from features.matrices import Sparse, truncated_svd, unit_rows
 from solution.links import Links
 from solution.predictor import Context, Predict
 from solution.settings import Range
@@ -24,11 +23,11 @@ class UserUser:
     def fit(self, data: VisitData, context: Context) -> Predict:
         # Summing over users first spares the users-by-users matrix.
         weights = self.links(data.visible, Sparse(data.target)).table()
-        return lambda visits: unit_visits(visits) @ weights
+        return lambda visits: unit_rows(visits) @ weights
 
     def links(self, visible: Sparse, target: Sparse) -> Links:
         """For a row of length one."""
-        return Links(Sparse(unit_visits(visible).T), target)
+        return Links(Sparse(unit_rows(visible).T), target)
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class ItemItem:
         return lambda visits: visits @ cosines
 
     def links(self, visible: Sparse, target: Sparse) -> Links:
-        return Links(unit_visits(Sparse(visible.T)), unit_visits(Sparse(target.T)).T)
+        return Links(unit_rows(Sparse(visible.T)), unit_rows(Sparse(target.T)).T)
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,3 @@ class TruncatedSvd:
 def whole_matrix(data: VisitData) -> Sparse:
     """The known users' rows as in their file, the erased columns first."""
     return sp.hstack([Sparse(data.target), data.visible], format="csr")
-
-
-def unit_visits(visits: Sparse) -> Sparse:
-    """Rows of 0s and 1s, scaled to length one. `unit_rows` would round to single precision."""
-    return Sparse(visits.multiply(np.maximum(visits.sum(axis=1), 1)[:, None] ** -0.5))

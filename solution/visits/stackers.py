@@ -15,6 +15,8 @@ from solution.weighting import blend_weights, blended
 from validation.cases import Cases
 from validation.metrics import Metric
 
+Bins = Annotated[int, Range(5, 100, log=True)]  # of the curve from score to chance
+
 
 @dataclass(frozen=True)
 class Blend:
@@ -23,7 +25,7 @@ class Blend:
     `evenness` moves the weights towards equal ones among the predictors that won any.
     """
 
-    bins: Annotated[int, Range(5, 100, log=True)] = 20
+    bins: Bins = 12
     evenness: Annotated[float, Range(0.0, 1.0)] = 0.0
 
     def fit(self, evidence: Evidence, truth: Floats, metric: Metric, seed: int) -> Stack:
@@ -44,7 +46,7 @@ class Blend:
 class Vote:
     """Each predictor casts its own best set. The quorum is the one that did best in validation."""
 
-    bins: Annotated[int, Range(5, 100, log=True)] = 20
+    bins: Bins = 12
 
     def fit(self, evidence: Evidence, truth: Floats, metric: Metric, seed: int) -> Stack:
         calibrate = _calibration(evidence, truth, self.bins)

@@ -44,7 +44,7 @@ def features(group, data, builder=None):
 
 def test_statistics_describe_both_sides():
     found = features("statistics", data_with())
-    assert (found["user_count"], found["user_mean"], found["user_fives"]) == (2, 4, 0.5)
+    assert (found["user_count"], found["user_mean"], found["user_share_of_5"]) == (2, 4, 0.5)
     assert (found["business_count"], found["business_mean"]) == (2, 3)
 
 

@@ -4,12 +4,15 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 import podium
 from podium import InputError
+from podium.options import Options
+from podium.plan import make_plan
 from podium.store.studies import read_trials
 from podium.tasks import load_task
 from podium.tuning import Holdouts
@@ -32,16 +35,14 @@ def poor_defaults(monkeypatch):
 def test_every_model_with_settings_is_tuned_from_its_defaults(sample, quick, cli, task):
     words = ("--trials", 5, "--preset", "fast", "--workdir", quick["workdir"])
     result = json.loads(cli("tune", sample / task, *words, "--json")[1])
-    searched = ["ease-weighted", "blend"] if task == "visits" else ["bayes", "bias", "xgboost"]
+    searched = (
+        ["ease-weighted", "svd", "blend"] if task == "visits" else ["bayes", "bias", "xgboost"]
+    )
     assert [search["model"] for search in result["searches"]] == searched
     assert result["trials"] == 5
-    first = next(
-        t
-        for t in read_trials(next(quick["workdir"].glob("tuned/*.sqlite")))
-        if t.model == searched[0]
-    )
-    default = load_task(task).predictors[searched[0]]
-    assert replace(default, **first.settings) == default
+    first = {t.model: t.settings for t in reversed(read_trials(Path(result["study"])))}
+    defaults = make_plan(load_task(task), Options(preset="fast"), []).settings
+    assert all(first[model].items() <= defaults[model].items() for model in searched)
     assert "never saw" in cli("tune", sample / task, *words)[1]
 
 

@@ -53,7 +53,7 @@ class Chain:
         self.effects = [
             Term(owners, known, OCCASION_VARIANCE, rng) for owners in occasions(data, groups)
         ]
-        self.noise_priors = {USER: noise_prior, BUSINESS: 2 * noise_prior}
+        self.noise_priors = {USER: noise_prior, BUSINESS: 4 * noise_prior}
         self.precision: dict[str, Floats] = {s: np.ones(sizes[s], np.float32) for s in PAIR}
         self.ordinal = Ordinal(data.target, rng)
         totals = {side: Totals(data, side) for side in PAIR if "totals" in groups}

@@ -21,7 +21,7 @@ BURN_IN_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Bayes:
-    rank: Annotated[int, Range(0, 12)] = 4
+    rank: Annotated[int, Range(0, 12)] = 6
     implicit_rank: Annotated[int, Range(4, 64, log=True)] = 24
     noise_prior: Annotated[float, Range(4.0, 200.0, log=True)] = 20.0
     sweeps: Annotated[int, Range(10, 5000, searched=False)] = 100

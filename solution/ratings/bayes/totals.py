@@ -6,6 +6,7 @@ that pulls on the owner's bias and, by belief propagation, on the chances of eac
 """
 
 import numpy as np
+from scipy.special import ndtr
 
 from features.arrays import Floats, sums
 from features.columns import AVERAGE_STARS, BUSINESS, REVIEW_COUNT, USER
@@ -17,8 +18,10 @@ ROUNDING = {USER: 0.01, BUSINESS: 0.5}
 RATING_VARIANCE = 1.5
 ELSEWHERE_DRIFT = 0.02  # the variance of an owner's mean elsewhere, around what the model expects
 PARTNER_VARIANCE = 0.4
-DEGREES_OF_FREEDOM = 30  # Student's t, so that a wrong total cannot rule out the truth
-NO_TOTAL = 1e9
+# A total may be plain wrong. So it rules nothing out, and pulls on the bias like Student's t.
+DOUBT = 1e-5
+DEGREES_OF_FREEDOM = 30
+NO_TOTAL = 1e20
 
 
 class Totals:
@@ -37,13 +40,18 @@ class Totals:
         # A count below the rows present is out of date; its average still says something.
         count = np.maximum(stated, self.present)
         self.elsewhere = count - self.present
-        self.hidden_sum = average * count - np.bincount(known, data.target, self.size)
+        # The average is rounded, halves upwards, so the sum is one of `self.width` whole numbers.
+        least, too_much = (
+            np.ceil((average + way * ROUNDING[side] / 2) * count - 1e-9) for way in (-1, 1)
+        )
+        least, most = least.clip(count, 5 * count), (too_much - 1).clip(count, 5 * count)
+        self.width = np.maximum(most - least + 1, 1)
+        self.hidden_sum = (least + most) / 2 - sums(known, data.target, self.size)
         self.log_count = np.log1p(count) - np.log1p(count).mean()
         self.variance = (
-            (count * ROUNDING[side]) ** 2 / 12
-            + (count - stated + self.elsewhere) * RATING_VARIANCE
+            (count - stated + self.elsewhere) * RATING_VARIANCE
             + self.elsewhere**2 * ELSEWHERE_DRIFT
-            + np.where(self.usable, 0.1, NO_TOTAL)
+            + np.where(self.usable, 0.04, NO_TOTAL)
         )
         # Maps what the model expects of an owner to their mean rating elsewhere.
         self.coefficients = np.array([0.0, 1.0, 0.0, 0.0])
@@ -75,11 +83,14 @@ class Totals:
         surprise = self.hidden_sum - self._sum(means) - traits @ self.coefficients
         variance = self.variance + self._sum(variances)
 
-        gaps = surprise.astype(np.float32)[self.owners] + means - STAR_LEVELS[:, None]
-        slack = np.maximum(variance.astype(np.float32)[self.owners] - variances, 0.1)
-        tails = 1 + gaps**2 / (slack * DEGREES_OF_FREEDOM)
-        self.message = np.exp(np.log(tails) * (-(DEGREES_OF_FREEDOM + 1) / 2)) + 1e-12
+        # The chance that the sum lands within its bounds, if this pair has each number of stars.
+        gaps = np.abs(surprise.astype(np.float32)[self.owners] + means - STAR_LEVELS[:, None])
+        reach = self.width.astype(np.float32)[self.owners] / 2
+        spread = np.sqrt(np.maximum(variance.astype(np.float32)[self.owners] - variances, 0.04))
+        inside = ndtr((reach - gaps) / spread) - ndtr((-reach - gaps) / spread)
+        self.message = inside + DOUBT / np.minimum(spread, 10)
 
+        variance += (self.width**2 - 1) / 12
         weight = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variance + surprise**2)
         slope = self._sum(slopes) + (
             self.elsewhere * self.coefficients[1] * ordinal.slope(liking, sharpness)

@@ -14,7 +14,6 @@ from scipy.special import softmax
 
 from features.arrays import Columns, Floats
 from features.data import RatingData
-from features.extras import require_extra
 from solution.predictor import SCORE, STAR_CHANCES, Context, Predict
 from solution.ratings.bias import Bias
 from solution.ratings.decisions import STARS
@@ -43,7 +42,6 @@ class Network:
     extra: ClassVar[tuple[str, ...]] = ("deep", "jax", "optax")
 
     def fit(self, data: RatingData, context: Context) -> Predict:
-        require_extra(*self.extra)
         from solution.ratings.networks.training import outputs, train
 
         tokens = Tokens.of(data, self.categories)

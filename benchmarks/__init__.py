@@ -1,0 +1,1 @@
+"""Scores and timings beside the peers. Not installed; `make bench` runs them."""
