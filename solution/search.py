@@ -1,5 +1,6 @@
 """Optuna searches over settings: one study for each model, sharing a budget of trials and time."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -34,6 +35,16 @@ class Budget:
 
     def left(self, done: int) -> float:
         return self.trials - done if time.monotonic() < self.deadline else 0
+
+    def split(self, share: float) -> tuple["Budget", "Budget"]:
+        """A first part, and a last one that is `share` of the trials and of the time left."""
+        if math.isinf(self.trials):
+            first = last = math.inf
+        else:
+            last = int(self.trials * share)
+            first = self.trials - last
+        now = time.monotonic()
+        return Budget(first, now + (self.deadline - now) * (1 - share)), Budget(last, self.deadline)
 
 
 class Search:

@@ -49,7 +49,7 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     data_files, settings_files = input_files(folder, task, options.test), candidates(task, options)
     require_output(path, [*data_files, *settings_files, *options.plugins], options)
 
-    inputs = {source.name: file_digest(source) for source in data_files if source != options.test}
+    inputs = {source.name: file_digest(source) for source in input_files(folder, task, None)}
     if options.test:
         inputs["--test"] = file_digest(options.test)
     inputs |= {f"--plugin {plugin}": load_plugin(plugin).digest for plugin in options.plugins}

@@ -2,28 +2,24 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from features.errors import InputError
-from podium.contest import Contest, open_contest
+from podium.contest import open_contest
 from podium.options import Options
-from podium.pipeline import gather_holdout
 from podium.plan import Plan
 from podium.progress import stage
-from podium.store.digests import digest
 from podium.store.studies import open_studies, study_path
 from podium.store.tuned import Tuned, read_tuned, tuned_path, write_tuned
-from podium.tuning import Holdouts
-from solution.search import Budget, Judge, Search, run_searches
-from solution.settings import Value, search_space
+from podium.tuning.holdouts import Holdouts
+from podium.tuning.searcher import Searcher
+from solution.search import Budget, Search
+from solution.settings import Value
 from validation.intervals import Estimate, paired_gain
 
 DEFAULT_TRIALS = 30
-STACKER_SHARE = 0.25
+LEAST_SEARCH_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -62,28 +58,34 @@ def tune(
 ) -> Tuning:
     if (trials is not None and trials < 1) or (minutes is not None and not minutes > 0):
         raise InputError("--trials and --minutes must be above zero")
-    budget = Budget(
-        trials or (math.inf if minutes else DEFAULT_TRIALS),
-        time.monotonic() + (minutes or math.inf) * 60,
-    )
+    start = time.monotonic()
     with open_contest(folder, options) as contest:
-        defaults, competition = contest.untuned, contest.competition
-        holdouts = Holdouts.of(defaults, competition, contest.runner)
+        # One fold is enough to rank stacks, and leaves the time to the trials.
+        defaults, earlier = (replace(plan, folds=1) for plan in (contest.untuned, contest.plan))
+        competition, runner, metric = contest.competition, contest.runner, defaults.metric
+        holdouts = Holdouts.of(defaults, competition, runner)
         data = competition.training_digest()
-        path = tuned_path(options.workdir, defaults.task.name, defaults.metric.name, data)
+        path = tuned_path(options.workdir, defaults.task.name, metric.name, data)
         with open_studies(study_path(path)) as storage:
-            searches = _Searcher(contest, holdouts, storage, options).run(budget)
-            best = defaults.configured({search.name: search.best()[0] for search in searches})
-            plans = {"defaults": defaults, "earlier": contest.plan, "tuned": best}
-            if contest.plan == defaults:
+            with stage(runner.bars, "Fitting the defaults"):
+                fitting_seconds = holdouts.checked(defaults)[1]
+            # The stacker's search and the last check each need the whole stack fitted once more.
+            seconds = (minutes or math.inf) * 60
+            deadline = start + max(seconds - 2 * fitting_seconds, seconds * LEAST_SEARCH_SHARE)
+            budget = Budget(trials or (math.inf if minutes else DEFAULT_TRIALS), deadline)
+            searches = Searcher(holdouts, earlier, storage, options).run(budget)
+            summaries = [_summarise(search, defaults) for search in searches]
+
+            best = defaults.configured({found.model: found.settings for found in summaries})
+            plans = {"defaults": defaults, "earlier": earlier, "tuned": best}
+            if earlier == defaults:
                 del plans["earlier"]
-            with stage(contest.runner.bars, "Checking on rows that the search never saw"):
-                decisions = {name: holdouts.checked(plan) for name, plan in plans.items()}
+            with stage(runner.bars, "Checking on rows that the search never saw"):
+                decisions = {name: holdouts.checked(plan)[0] for name, plan in plans.items()}
             gains = {name: holdouts.gain(holdouts.check, made) for name, made in decisions.items()}
             winner = max(gains, key=gains.__getitem__)
             notes = [*contest.notes, *_store(path, data, plans[winner], defaults)]
-            metric, rows = defaults.metric, holdouts.check.asked
-            summaries = [_summarise(search, defaults) for search in searches]
+    rows = holdouts.check.asked
     truth, cases = competition.graded.data.target[rows], competition.describe(rows)
     return Tuning(
         task=defaults.task.name,
@@ -98,80 +100,6 @@ def tune(
         study=study_path(path),
         notes=notes,
     )
-
-
-@dataclass(frozen=True)
-class _Searcher:
-    contest: Contest
-    holdouts: Holdouts
-    storage: Any
-    options: Options
-
-    def run(self, budget: Budget) -> list[Search]:
-        plan, holdouts, runner = self.contest.untuned, self.holdouts, self.contest.runner
-        searches = [
-            self._open(n) for n, model in plan.lineup.predictors.items() if search_space(model)
-        ]
-        share = 0.0
-        if search_space(plan.lineup.stacker):
-            share = STACKER_SHARE if searches else 1.0
-        spare_trials = budget.trials if math.isinf(budget.trials) else int(budget.trials * share)
-        first = Budget(
-            budget.trials if math.isinf(budget.trials) else budget.trials - spare_trials,
-            time.monotonic() + (budget.deadline - time.monotonic()) * (1 - share),
-        )
-        if searches:
-            self._search(
-                searches, holdouts.shares(), holdouts.judge_predictors, first, runner.workers.slots
-            )
-        rest = Budget(spare_trials if share else 0, budget.deadline)
-        if rest.left(0):
-            best = {search.name: search.best()[0] for search in searches}
-            gathered = gather_holdout(
-                plan.configured(best), holdouts.competition, runner, holdouts.search
-            )
-            searches.append(self._open(plan.stacker_name, best, plan.folds))
-            judge = partial(holdouts.judge_stackers, gathered)
-            self._search(searches[-1:], {plan.stacker_name: 1}, judge, rest, batch=1)
-        return searches
-
-    def _open(self, name: str, *conditions: object) -> Search:
-        """Trials are comparable only under the same conditions, so those name the study."""
-        plan, options = self.contest.untuned, self.options
-        model = plan.models[name]
-        fit = plan.lineup.fit_of(name, model, None)
-        setting = (
-            repr(model),
-            list(fit.context.builders),
-            fit.sources,
-            options.seed,
-            options.profile_totals,
-        )
-        title = f"{name}-{digest([setting, conditions])[:12]}"
-        return Search(
-            self.storage, title, name, [model, self.contest.plan.models[name]], options.seed
-        )
-
-    def _search(
-        self,
-        searches: Sequence[Search],
-        shares: Mapping[str, float],
-        judge: Judge,
-        budget: Budget,
-        batch: int,
-    ) -> None:
-        bars, metric = self.contest.runner.bars, self.contest.plan.metric
-        bar = bars.add_task("Tuning", total=None if math.isinf(budget.trials) else budget.trials)
-
-        def show() -> None:
-            scores = {s.name: best for s in searches if (best := s.best()[1]) is not None}
-            if scores:
-                name = max(scores, key=scores.__getitem__)
-                text = f"Tuning: best {metric.name} {metric.gain(scores[name]):.4f} ({name})"
-                bars.update(bar, description=text, completed=sum(len(s.finished) for s in searches))
-
-        show()
-        run_searches(searches, shares, judge, budget, batch, show)
 
 
 def _summarise(search: Search, plan: Plan) -> Searched:

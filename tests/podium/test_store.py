@@ -168,3 +168,22 @@ def test_a_bad_output_is_refused_before_anything_is_read(copy_of, quick, tmp_pat
     ]:
         with pytest.raises(InputError, match=cause):
             podium.submit(folder, out, **quick)
+
+
+def test_format_1_of_a_run_record_and_of_tuned_settings_opens(sample, quick):
+    record = quick["workdir"] / "runs" / "20200101-000000-abcdef" / "record.json"
+    record.parent.mkdir(parents=True)
+    record.write_text(
+        """{"format": 1, "id": "20200101-000000-abcdef", "time": "2020-01-01T00:00:00+00:00",
+        "data": "data", "file": "stars_submission.csv", "task": "stars", "metric": "rmse",
+        "estimate": 1.0, "interval": [0.9, 1.1], "seconds": 2.0, "seed": 7,
+        "settings": {"preset": "full"}, "inputs": {"yelp_train.csv": "00"},
+        "versions": {"source": "00"}}"""
+    )
+    (run,) = podium.runs(workdir=quick["workdir"]).runs
+    assert (run.seed, run.interval, run.settings) == (7, [0.9, 1.1], {"preset": "full"})
+
+    settings = quick["workdir"] / "mine.toml"
+    settings.write_text('format = 1\ndata = "00"\n[bayes]\nrank = 2\n[xgboost]\ndepth = 3\n')
+    used = podium.submit(sample / "stars", settings=settings, **quick).settings
+    assert (used["bayes.rank"], used["xgboost.depth"]) == (2, 3)

@@ -15,7 +15,7 @@ from podium.options import Options
 from podium.plan import make_plan
 from podium.store.studies import read_trials
 from podium.tasks import load_task
-from podium.tuning import Holdouts
+from podium.tuning.holdouts import Holdouts
 
 POOR = {"user_shrinkage": 100.0, "business_shrinkage": 100.0}
 

@@ -5,6 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import podium
 from features.errors import InputError
 from solution.predictor import SCORE, STAR_CHANCES, Context
 from solution.ratings.bias import Bias
@@ -56,7 +57,7 @@ def test_early_stopping_keeps_it_from_learning_noise(split, ask):
     assert learnt.std() < noise.std() / 10
 
 
-def test_a_missing_extra_is_named(split, monkeypatch):
+def test_a_missing_extra_is_named(sample, quick, monkeypatch):
     monkeypatch.setitem(sys.modules, "optax", None)
     with pytest.raises(InputError, match="optax, from the extra 'deep'"):
-        Network().fit(split[0], Context())
+        podium.submit(sample / "stars", predictors="network", **quick)

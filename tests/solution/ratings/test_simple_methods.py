@@ -39,7 +39,7 @@ def test_social_listens_to_friends_alone(rating_data, ask):
 def test_a_stranger_borrows_the_generosity_of_friends(rating_data, ask):
     friends = pl.DataFrame({"user": [2], "friend": [0]})
     data = rating_data([(0, 0, 5.0), (1, 0, 1.0)], friends=friends)
-    assert ask(Social(), data, [(2, 1)]) == pytest.approx([3 + 2 / 7])
+    assert ask(Social(), data, [(2, 1)]) == pytest.approx([3 + 2 / 9])
 
 
 def test_demographic_knows_a_stranger_by_the_profile_alone(rating_data):

@@ -1,7 +1,7 @@
 """What the searches are judged on: a holdout of training rows, and a second one to check them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class Holdouts:
     search: Fold
     quick: Fold
     check: Fold
+    _checked: dict[str, tuple[Floats, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, plan: Plan, competition: Competition, runner: Runner) -> "Holdouts":
@@ -66,10 +67,14 @@ class Holdouts:
         outcomes = (stack(self.plan, gathered, self.runner, stacker) for _, stacker in models)
         return [self.gain(self.search, outcome.decisions("holdout")) for outcome in outcomes]
 
-    def checked(self, plan: Plan) -> Floats:
-        """The whole stack's decisions on the rows that the search never saw."""
-        gathered = gather_holdout(plan, self.competition, self.runner, self.check)
-        return stack(plan, gathered, self.runner).decisions("holdout")
+    def checked(self, plan: Plan) -> tuple[Floats, float]:
+        """The stack's decisions on the rows that the search never saw, and its time to fit."""
+        if (key := repr(plan.settings)) not in self._checked:
+            gathered = gather_holdout(plan, self.competition, self.runner, self.check)
+            outcome = stack(plan, gathered, self.runner)
+            seconds = sum(gathered.seconds.values()) / 2 + outcome.seconds  # two fits side by side
+            self._checked[key] = outcome.decisions("holdout"), seconds
+        return self._checked[key]
 
     def gain(self, fold: Fold, decisions: Floats) -> float:
         metric, cases = self.plan.metric, self.competition.describe(fold.asked)
