@@ -21,4 +21,4 @@ def publish(section: str, rows: Iterable[Row]) -> None:
     )
     between = re.compile(f"(?<=<!-- measured:{section} -->\n).*?(?=<!-- /measured:)", re.DOTALL)
     (page,) = (page for page in DOCS.glob("*.md") if between.search(page.read_text()))
-    page.write_text(between.sub(lambda _: f"\n{table}\n", page.read_text()))
+    page.write_text(between.sub(lambda _: f"\n{table}\n", page.read_text(), count=1))

@@ -57,7 +57,8 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     settings_digests = {str(source): file_digest(source) for source in settings_files}
     key = cache.key(task, inputs, settings_digests, options.choices, bool(options.settings))
     fitted: list[str] = []
-    if found := cache.load(key):
+    # A scheduler that was asked for is always contacted, so that a wrong address never passes.
+    if not options.scheduler and (found := cache.load(key)):
         content, facts = found["file"], json.loads(found["facts"])
     else:
         content, facts, fitted = _compete(folder, options, path)

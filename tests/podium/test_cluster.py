@@ -92,6 +92,7 @@ def test_a_cluster_gives_the_local_results_and_survives_a_killed_worker(
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(sample, quick):
+    podium.submit(sample / "stars", **quick)
     with socket.socket() as closed:  # Bound here and never listening, so it refuses.
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
