@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 import podium
 from benchmarks.kit import PODIUM, Kit, timed
 from benchmarks.pages import Row
-from features.columns import ID_PAIR
 from features.read.matrix import read_matrix
 
 CORNELL_USERS = 14_397
@@ -54,19 +52,11 @@ def _command_times(kit: Kit, data: Path) -> Iterator[tuple[str, float]]:
         work = ("--workdir", workdir, "--preset", "fast")
         first = timed(PODIUM, "submit", data, *work, "--json")
         yield "`submit`", first.seconds
-        file, visits = first.json["path"], first.json["task"] == "visits"
-        user, business = ("4", "1") if visits else _first_pair(Path(file))
-        truth = (
-            data.parent / "truth.csv"
-            if (data.parent / "truth.csv").exists()
-            else data / "yelp_val.csv"
+        file, task = Path(first.json["path"]), first.json["task"]
+        user, business = (
+            (4, 1) if task == "visits" else file.read_text().split("\n")[1].split(",")[:2]
         )
-        if truth.parent == data:  # The sample has no answers for its test file.
-            pl.read_csv(truth).rename({"stars": "prediction"}).write_csv(
-                scored := Path(workdir) / "v.csv"
-            )
-        else:
-            scored = Path(file)
+        truth = data.parent / "truth.csv"
         script = f"import podium; podium.submit({str(data)!r}, workdir={workdir!r}, preset='fast')"
         make = ("make", "-C", ROOT, "submit", f"DATA={data}", f"VENV={PODIUM.parents[1]}")
         for label, command in {
@@ -75,22 +65,16 @@ def _command_times(kit: Kit, data: Path) -> Iterator[tuple[str, float]]:
             "the same in Python": (sys.executable, "-c", script),
             "`validate`": (PODIUM, "validate", data, *work),
             "`report`": (PODIUM, "report", data, *work),
-            "`bundle`": None
-            if first.json["task"] == "last-review"
-            else (PODIUM, "bundle", data, *work),
+            "`bundle`": task != "last-review" and (PODIUM, "bundle", data, *work),
             "`tune --trials 4`": (PODIUM, "tune", data, *work, "--trials", 4),
             "`check`": (PODIUM, "check", file, data),
-            "`score`": (PODIUM, "score", scored, truth),
+            "`score`": truth.exists() and (PODIUM, "score", file, truth),
             "`recommend`": (PODIUM, "recommend", data, f"--user={user}"),
             "`similar`": (PODIUM, "similar", data, f"--business={business}"),
             "`runs`": (PODIUM, "runs", *work[:2]),
             "`--help`": (PODIUM, "--help"),
         }.items():
             yield label, timed(*command).seconds if command else np.nan
-
-
-def _first_pair(submission: Path) -> tuple[str, ...]:
-    return pl.read_csv(submission, new_columns=[*ID_PAIR], infer_schema=False, n_rows=1).row(0)[:2]
 
 
 def _cornell_size(kit: Kit) -> Path:

@@ -5,7 +5,6 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
-from scipy.sparse.linalg import svds
 
 from features.arrays import Floats
 from features.columns import PAIR
@@ -66,7 +65,7 @@ def paired_dots(by_user: Sparse, by_business: Sparse, pairs: pl.DataFrame) -> Fl
 def truncated_svd(matrix: Sparse, rank: int, seed: int) -> tuple[Floats, Floats, Floats]:
     """The `rank` leading singular triplets, or all that the matrix has, the largest first."""
     if rank < min(matrix.shape) // 2 and matrix.nnz:
-        left, values, right = svds(matrix, rank, rng=np.random.default_rng(seed))
+        left, values, right = sp.linalg.svds(matrix, rank, rng=np.random.default_rng(seed))
         return left[:, ::-1], values[::-1], right[::-1]
     left, values, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
     return left[:, :rank], values[:rank], right[:rank]

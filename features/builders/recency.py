@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy.linalg import solve_banded
+import scipy
 
 from features.arrays import Floats
 from features.builders.common import attach, both_sides
@@ -77,6 +77,6 @@ def _smooth(values: Floats, kept: Floats) -> Floats:
     Each direction is the recurrence sum[i] = value[i] + kept[i] * sum[i - 1], a bidiagonal system.
     """
     ones = np.ones(len(values))
-    forward = solve_banded((1, 0), np.array([ones, -np.roll(kept, -1)]), values)
-    backward = solve_banded((0, 1), np.array([-kept, ones]), values)
+    forward = scipy.linalg.solve_banded((1, 0), np.array([ones, -np.roll(kept, -1)]), values)
+    backward = scipy.linalg.solve_banded((0, 1), np.array([-kept, ones]), values)
     return np.asarray(forward + backward - values)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from scipy.special import logit
+import scipy
 
 from features.arrays import Floats
 from features.data import VisitData
@@ -39,7 +39,7 @@ class Autoencoder:
         encoder = rng.standard_normal((data.visible.shape[1], self.width), np.float32) * 0.1
         decoder = rng.standard_normal((self.width, targets.shape[1]), np.float32) * 0.02
         offsets = np.zeros(self.width, np.float32)
-        odds = logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
+        odds = scipy.special.logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
         adam = _Adam([encoder, offsets, decoder, odds])
 
         batches = [

@@ -69,6 +69,7 @@ def test_heavy_libraries_wait_until_they_are_used():
     assert not imported_by("import podium.cli") & {"numpy", "polars"}
     tasks = imported_by("import podium.tasks.stars, podium.tasks.visits, podium.commands.score")
     assert not tasks & {"numba", "lightgbm", "xgboost", "surprise", "optuna", "jax", "matplotlib"}
+    assert not tasks & {"scipy.linalg", "scipy.special"}
 
 
 def test_a_features_file_in_the_notebooks_folder_does_not_hide_podiums_own(write, tmp_path):

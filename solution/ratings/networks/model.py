@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
+import scipy
 
 from features.arrays import Columns, Floats
 from features.data import RatingData
@@ -75,7 +75,7 @@ class Network:
             answers = outputs(weights, describe(pairs, _biases(data, pairs, context)))
             if not self.classify:
                 return mean + spread * answers[:, 0]
-            chances = softmax(answers, axis=1)
+            chances = scipy.special.softmax(answers, axis=1)
             return {SCORE: chances @ STARS, **dict(zip(STAR_CHANCES, chances.T, strict=True))}
 
         return predict
@@ -87,7 +87,7 @@ def _logits_with_mean(means: Floats, counts: Floats) -> Floats:
     def tilted(tilts: Floats) -> Floats:
         return np.log(counts) + np.outer(tilts, STARS)
 
-    return tilted(np.interp(means, softmax(tilted(TILTS), axis=1) @ STARS, TILTS))
+    return tilted(np.interp(means, scipy.special.softmax(tilted(TILTS), axis=1) @ STARS, TILTS))
 
 
 def _biases(data: RatingData, pairs: pl.DataFrame, context: Context) -> Floats:
