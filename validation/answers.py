@@ -1,6 +1,7 @@
 """Scoring a file from any tool against known answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -39,15 +40,17 @@ class RatingAnswers:
     def truth(self) -> Floats:
         return self.rows[STARS].to_numpy()
 
-    @property
+    @cached_property
     def cases(self) -> Cases:
         return Cases.plain(self.rows[USER_ID].rank("dense").to_numpy(), self.history)
 
     def line_up(self, submission: Path) -> Floats:
+        given = read_predictions(submission)
+        if given.select(ID_PAIR).equals(self.rows.select(ID_PAIR)):
+            return given[PREDICTION].to_numpy()
         # The nth prediction for a repeated pair answers its nth row; the last stands for the rest.
         nth = pl.int_range(pl.len()).over(ID_PAIR).alias("nth")
-        given = read_predictions(submission).with_columns(nth)
-        wanted = self.rows.with_columns(nth)
+        wanted, given = self.rows.with_columns(nth), given.with_columns(nth)
         found = wanted.join_asof(given, on="nth", by=ID_PAIR, check_sortedness=False)
         return found[PREDICTION].to_numpy()
 

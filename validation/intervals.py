@@ -1,6 +1,7 @@
 """Bootstrap intervals for a score, and for the difference between two."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -76,12 +77,17 @@ def paired_gain(
 
 def _bootstrap(tallies: Floats, units: Integers) -> Floats:
     """Totals over resampled units. The draws depend on the units alone, which pairs two calls."""
-    rng = np.random.default_rng(0)
     distinct, unit = np.unique(units, return_inverse=True)
-    count = min(len(distinct), BUNDLES)
-    bundle = rng.permutation(len(distinct))[unit] % count
-    totals = np.column_stack([sums(bundle, column, count) for column in tallies.T])
-    return rng.multinomial(count, np.full(count, 1 / count), REPEATS).astype(float) @ totals
+    bundles, draws = _resampling(len(distinct))
+    return draws @ np.column_stack([sums(bundles[unit], c, draws.shape[1]) for c in tallies.T])
+
+
+@lru_cache(maxsize=2)
+def _resampling(units: int) -> tuple[Integers, Floats]:
+    """Each unit's bundle, and how often each repeat draws each bundle."""
+    rng, count = np.random.default_rng(0), min(units, BUNDLES)
+    bundles = rng.permutation(units) % count
+    return bundles, rng.multinomial(count, np.full(count, 1 / count), REPEATS).astype(float)
 
 
 def _around(value: float, scores: Floats) -> Estimate:
