@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -53,15 +53,26 @@ class LikeRows:
 
 @dataclass(frozen=True)
 class LikeUsers:
-    """The test is a given set of users, each played by a held-out user of like activity."""
+    """The test is a given set of users, each played by a held-out user of like activity.
+
+    The wide `matching` gives the spread, and the `close` one says where it is centred.
+    """
 
     matching: Matching
+    close: Matching
+
+    @classmethod
+    def by_activity(cls, held_out: Floats, test: Floats) -> Self:
+        return cls(Matching.by_activity(held_out, test), Matching.closely(held_out, test))
 
     def estimate(self, metric: Metric, tallies: Floats) -> Estimate:
         rng = np.random.default_rng(0)
         draws = (self.matching.draw(rng) for _ in range(REPEATS))
         totals = [np.bincount(rows, minlength=len(tallies)) @ tallies for rows in draws]
-        scores = metric.from_totals(np.array(totals))
+        close, wide = (
+            metric.from_totals(m.weights() @ tallies) for m in (self.close, self.matching)
+        )
+        scores = (metric.from_totals(np.array(totals)) + close - wide).clip(0, 1)
         return _around(float(scores.mean()), scores)
 
 

@@ -12,6 +12,8 @@ import numpy as np
 from features.arrays import Floats, Integers
 
 NEIGHBOURS = 24
+LEAST_NEIGHBOURS = 2
+STAND_INS = 1000
 
 
 @dataclass(frozen=True)
@@ -23,16 +25,25 @@ class Matching:
     stop: Integers
 
     @classmethod
-    def by_activity(cls, held_out: Floats, test: Floats) -> Self:
+    def by_activity(cls, held_out: Floats, test: Floats, neighbours: int = NEIGHBOURS) -> Self:
         """Match the users nearest in visible visits, with all who tie. No test user matches all."""
         order = np.argsort(held_out, kind="stable")
         ranked = np.log1p(held_out[order].astype(float))
         wanted, which = np.unique(test if len(test) else held_out, return_inverse=True)
         distances = np.abs(ranked - np.log1p(wanted.astype(float))[:, None])
-        reach = np.sort(distances, axis=1)[:, min(NEIGHBOURS, len(ranked)) - 1]
+        reach = np.sort(distances, axis=1)[:, min(neighbours, len(ranked)) - 1]
         near = distances <= reach[:, None]
         first = near.argmax(axis=1)
         return cls(order, first[which], (first + near.sum(axis=1))[which])
+
+    @classmethod
+    def closely(cls, held_out: Floats, test: Floats) -> Self:
+        """With no more neighbours than it takes to have enough stand-ins in all.
+
+        The heaviest users' neighbours are mostly lighter, so a wide choice understates their F1.
+        """
+        wanted = STAND_INS // max(len(test), 1)
+        return cls.by_activity(held_out, test, min(max(wanted, LEAST_NEIGHBOURS), NEIGHBOURS))
 
     def weights(self) -> Floats:
         """How many test users each held-out user stands for."""

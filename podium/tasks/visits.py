@@ -61,7 +61,7 @@ def load(folder: Path, options: Options) -> Competition:
     return Competition(
         graded=Questions(data, np.arange(len(held)), held_out, lines[held]),
         truth=final.target[held],
-        resampler=LikeUsers(Matching.by_activity(visible[held].sum(axis=1), activity)),
+        resampler=LikeUsers.by_activity(visible[held].sum(axis=1), activity),
         basis=f"{len(held):,} held-out users, matched to the test users by activity",
         test=Questions(final, np.arange(len(test)), tested, lines[: len(test)]),
         format=shape,

@@ -27,7 +27,7 @@ def test_five_heavy_users_get_the_estimate_and_the_spread_of_five_heavy_users():
         return np.column_stack([2 * rng.binomial(10, activity / 80), np.full(len(activity), 20)])
 
     pool, test = rng.geometric(0.08, 4000).clip(max=70), np.array([9, 30, 34, 46, 50])
-    estimate = LikeUsers(Matching.by_activity(pool, test)).estimate(F1, tallies(pool))
+    estimate = LikeUsers.by_activity(pool, test).estimate(F1, tallies(pool))
     scores = F1.from_totals(np.array([tallies(test).sum(axis=0) for _ in range(2000)]))
     assert estimate.value == pytest.approx(scores.mean(), abs=0.04)
     assert 0.9 <= np.mean((estimate.low <= scores) & (scores <= estimate.high)) < 0.995
@@ -47,3 +47,10 @@ def test_a_paired_gain_sees_a_small_steady_difference_and_not_a_random_one():
     assert steady.low > 0
     assert not paired_gain(RMSE, truth, rng.permutation(errors), errors, cases).excludes_zero
     assert paired_gain(RMSE, truth, errors, errors * 0.99, cases).high < 0
+
+
+def test_a_large_tests_heaviest_users_are_not_played_by_lighter_ones():
+    activity = np.concatenate([np.full(1000, 5), np.arange(6, 30), [300, 301, 302]])
+    tallies = np.column_stack([2.0 * activity * (activity > 100), 2.0 * activity])
+    estimate = LikeUsers.by_activity(activity, activity).estimate(F1, tallies)
+    assert estimate.value == pytest.approx(F1.from_totals(tallies.sum(axis=0)), abs=0.01)
