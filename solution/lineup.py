@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Final
 
-import polars as pl
-
-from features.arrays import Columns, Integers
-from features.builders.assemble import Builder, build_features
+from features.arrays import Integers
+from features.builders.assemble import Builder, pair_features
 from features.data import Data, RatingData
 from solution.evidence import Evidence, Stacker, concatenate, take
 from solution.fits import Fit, Fold, Output
@@ -24,10 +22,7 @@ class FeatureTable:
     builds_features: ClassVar[bool] = True
 
     def fit(self, data: RatingData, context: Context) -> Predict:
-        def predict(pairs: pl.DataFrame) -> Columns:
-            return build_features(context.builders, data, pairs.unique(maintain_order=True), pairs)
-
-        return predict
+        return lambda pairs: pair_features(context.builders, data, pairs)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,11 @@ def build_features(
     return columns
 
 
+def pair_features(builders: Mapping[str, Builder], data: Data, pairs: pl.DataFrame) -> Columns:
+    """The features of rating pairs, which may repeat. The builders see each pair once."""
+    return build_features(builders, data, pairs.unique(maintain_order=True), pairs)
+
+
 def feature_matrix(columns: Columns, names: list[str], rows: int) -> Floats:
     """The named columns side by side. One that is absent is missing throughout."""
     matrix = np.empty((rows, len(names)), np.float32, order="F")

@@ -17,8 +17,7 @@ from podium.handin.destination import Destination
 from podium.options import Options
 from podium.plan import make_plan
 from podium.plugins import load_plugin
-from podium.store.tuned import candidates
-from podium.tasks import detect, input_files, load_task, output_name
+from podium.tasks import detect, load_task, output_name
 from validation.formats import VisitsFormat
 
 COMMENT_BLOCK = "comment_block.txt"
@@ -58,13 +57,8 @@ def bundle(
         raise InputError.at(folder, None, f"holds {task}, which has no hand-in; use podium submit")
     (make, companions), csv = _COURSES[task], output_name(task, options.metric)
     destination = Destination(out or options.workdir / "bundle", force)
-    inputs = [
-        *input_files(folder, task, options.test),
-        *candidates(task, options),
-        *options.plugins,
-    ]
     for name in (*companions, csv):
-        require_output(destination.folder / name, inputs, options)
+        require_output(destination.folder / name, folder, task, options)
     destination.require_unedited([*companions, csv])
 
     with TemporaryDirectory() as scratch:

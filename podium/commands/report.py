@@ -13,8 +13,7 @@ from podium.reporting.findings import Findings
 from podium.reporting.outline import outline
 from podium.reporting.page import render
 from podium.store.files import write_whole
-from podium.store.tuned import candidates
-from podium.tasks import detect, input_files
+from podium.tasks import detect
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,7 @@ class Report:
 def report(folder: Path, options: Options, out: Path | None = None) -> Report:
     task = detect(folder, options.task)
     path = out or options.workdir / f"{task}_report.html"
-    inputs = [*input_files(folder, task, options.test), *candidates(task, options)]
-    require_output(path, [*inputs, *options.plugins], options)
+    require_output(path, folder, task, options)
 
     with open_contest(folder, options) as contest:
         plan, runner = contest.plan, contest.runner

@@ -46,15 +46,14 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     start = time.perf_counter()
     task = detect(folder, options.task)
     path = out or options.workdir / output_name(task, options.metric)
-    data_files, settings_files = input_files(folder, task, options.test), candidates(task, options)
-    require_output(path, [*data_files, *settings_files, *options.plugins], options)
+    require_output(path, folder, task, options)
 
     inputs = {source.name: file_digest(source) for source in input_files(folder, task, None)}
     if options.test:
         inputs["--test"] = file_digest(options.test)
     inputs |= {f"--plugin {plugin}": load_plugin(plugin).digest for plugin in options.plugins}
     cache = Cache.of(options)
-    settings_digests = {str(source): file_digest(source) for source in settings_files}
+    settings_digests = {str(source): file_digest(source) for source in candidates(task, options)}
     key = cache.key(task, inputs, settings_digests, options.choices, bool(options.settings))
     fitted: list[str] = []
     # A scheduler that was asked for is always contacted, so that a wrong address never passes.
@@ -80,8 +79,13 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     return Submission(path=path, seconds=seconds, run=run.id, fitted=fitted, **facts)
 
 
-def require_output(path: Path, inputs: list[Path], options: Options) -> None:
+def require_output(path: Path, folder: Path, task: str, options: Options) -> None:
     """Refuse a path that cannot be written, or whose writing would lose something."""
+    inputs = [
+        *input_files(folder, task, options.test),
+        *candidates(task, options),
+        *options.plugins,
+    ]
     runs = runs_folder(options.workdir)
     if path.resolve().is_relative_to(runs.resolve()):
         raise InputError.at(path, None, "is among the kept runs, which are never overwritten")

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Columns, Floats
+from features.builders.assemble import pair_features
 from features.data import RatingData
 from solution.evidence import concatenate
-from solution.lineup import FeatureTable
 from solution.predictor import Context, Predict
 from solution.trees import Trees
 from validation.splits import k_fold
@@ -47,6 +47,5 @@ def out_of_fold_features(data: RatingData, context: Context) -> tuple[Columns, F
 
 
 def describe(data: RatingData, context: Context, pairs: pl.DataFrame) -> Columns:
-    columns = FeatureTable().fit(data, context)(pairs)
-    assert isinstance(columns, dict)
+    columns = pair_features(context.builders, data, pairs)
     return {BASE: data.biases.predict(pairs), **columns}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from features.arrays import Columns
-from features.builders.assemble import build_features
+from features.builders.assemble import pair_features
 from features.builders.common import both_sides
 from features.columns import AVERAGE_STARS, REVIEW_COUNT
 from features.data import RatingData
@@ -18,7 +18,7 @@ def profile_fields(
     """Those of the feature `groups` that are switched on, with `totals` as the files give them."""
     builders = {**context.builders, "totals": _stated_totals}
     wanted = {group: builders[group] for group in groups if group in context.builders}
-    return build_features(wanted, data, pairs.unique(maintain_order=True), pairs)
+    return pair_features(wanted, data, pairs)
 
 
 def _stated_totals(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:
