@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from features.arrays import Floats
+from podium.execution.plugins import Plugin, blaming_plugins, load_plugin
 from podium.options import Options
 from podium.pipeline import MOST_STACKER_ROWS, stacker_folds
 from podium.plan import Plan, make_plan
-from podium.plugins import Plugin, blaming_plugins, load_plugin
 from podium.progress import progress_bars, stage
 from podium.runner import Runner, open_runner
 from podium.store.tuned import find_tuned

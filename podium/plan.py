@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from features.errors import InputError, choose
 from features.extras import require_extra
+from podium.execution.plugins import Plugin
 from podium.options import Options
-from podium.plugins import Plugin
 from podium.store.tuned import Tuned
 from podium.tasks import aimed_metric
 from podium.tasks.task import ALONE, Task

@@ -16,8 +16,8 @@ from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
 from features.data import Data
+from podium.execution.plugins import Plugin
 from podium.options import Options
-from podium.plugins import Plugin
 from podium.store.cache import Cache
 from podium.store.digests import digest
 from solution.fits import Fit, Output, run_fit, training_data
@@ -107,7 +107,7 @@ def open_runner(options: Options, plugins: Sequence[Plugin], bars: Progress) -> 
         stack.callback(training_data.cache_clear)
         workers: Workers = Threads()
         if options.scheduler:
-            from podium.cluster import connect
+            from podium.execution.cluster import connect
 
             workers = stack.enter_context(connect(options.scheduler, plugins))
         yield Runner(workers, Cache.of(options), bars)

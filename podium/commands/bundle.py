@@ -12,11 +12,11 @@ from features.read.files import find
 from podium.commands.submit import Submission, require_output, submit
 from podium.commands.validate import validate
 from podium.directories import read_directory
+from podium.execution.plugins import load_plugin
 from podium.handin import cells, write_ups
 from podium.handin.destination import Destination
 from podium.options import Options
 from podium.plan import make_plan
-from podium.plugins import load_plugin
 from podium.tasks import detect, load_task, output_name
 from validation.formats import VisitsFormat
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from features.errors import InputError
+from podium.execution.plugins import load_plugin
 from podium.options import Options
-from podium.plugins import load_plugin
 from podium.store.cache import Cache
 from podium.store.files import drafting, file_digest, require_writable, write_whole
 from podium.store.runs import RECORD, keep_run, runs_folder

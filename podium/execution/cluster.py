@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from features.data import Data
 from features.errors import InputError
 from features.extras import require_extra
-from podium.plugins import Plugin
+from podium.execution.plugins import Plugin
 from podium.store.versions import versions
 from solution.fits import Fit, Output, run_fit
 

@@ -1,0 +1,1 @@
+"""Running the user's own code, and running fits on other machines."""
