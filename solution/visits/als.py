@@ -1,13 +1,17 @@
 """Implicit ALS, a factorisation that ranks (Hu, Koren and Volinsky 2008).
 
-Every cell is fitted to 0 or 1, and a visit counts `1 + confidence` times. Conjugate gradients stand
-in for the exact solves (Takács, Pilászy and Tikk 2011), for all rows at once.
+Every cell is fitted to 0 or 1, and a visit counts `1 + confidence` times. The `implicit` library
+does the solving.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
 
 from features.arrays import Flags, Floats, Integers
 from features.data import VisitData
@@ -17,9 +21,8 @@ from solution.predictor import Context, Predict
 from solution.settings import Range
 from solution.visits.course import whole_matrix
 
-# A sweep starts from the last one's answer, so it needs fewer steps than a new user does.
+# A sweep starts from the last one's answer, so few steps of conjugate gradients will do.
 SWEEP_STEPS = 2
-NEW_USER_STEPS = 15
 
 
 @dataclass(frozen=True)
@@ -35,50 +38,44 @@ class ImplicitAls:
         erased, visible = np.vsplit(factors, [data.target.shape[1]])
 
         def predict(visits: Sparse) -> Floats:
-            start = np.zeros((visits.shape[0], self.rank), np.float32)
-            return self._improve(start, visits, visible, NEW_USER_STEPS) @ erased.T
+            with self._solver(context.seed) as solver:
+                solver.item_factors = visible
+                users = solver.recalculate_user(range(visits.shape[0]), _for_implicit(visits))
+            return users @ erased.T
 
         return predict
 
     def factorise(self, matrix: Sparse, seed: int) -> Floats:
-        """The businesses' factors."""
-        by_user, by_business = (Sparse(part, dtype=np.float32) for part in (matrix, matrix.T))
-        users = np.zeros((matrix.shape[0], self.rank), np.float32)
-        shape = (matrix.shape[1], self.rank)
-        businesses: Floats = np.random.default_rng(seed).standard_normal(shape, np.float32) * 0.1
-        for _ in range(self.sweeps):
-            users = self._improve(users, by_user, businesses, SWEEP_STEPS)
-            businesses = self._improve(businesses, by_business, users, SWEEP_STEPS)
-        return businesses
+        """The items' factors."""
+        with self._solver(seed) as solver:
+            solver.fit(_for_implicit(matrix), show_progress=False)
+        return solver.item_factors
 
     def links(self, factors: Floats, visited: Integers, visible: Flags) -> Links:
-        """One user's scores, split among their businesses (Hu et al., section 5)."""
-        own = factors[visited]
-        system = self._gram(factors[visible]) + self.confidence * own.T @ own
+        """One user's scores, split among their items (Hu et al., section 5)."""
+        own, shown = factors[visited], factors[visible]
+        ridge = self.penalty * np.eye(self.rank, dtype=np.float32)
+        system = shown.T @ shown + self.confidence * own.T @ own + ridge
         return Links((1 + self.confidence) * factors @ np.linalg.inv(system), factors.T)
 
-    def _gram(self, fixed: Floats) -> Floats:
-        return fixed.T @ fixed + self.penalty * np.eye(self.rank, dtype=np.float32)
+    @contextmanager
+    def _solver(self, seed: int) -> Iterator[Any]:
+        from implicit.cpu.als import AlternatingLeastSquares
 
-    def _improve(self, rows: Floats, visits: Sparse, fixed: Floats, steps: int) -> Floats:
-        """Move each row towards its least-squares factors, given those of the other side."""
-        gram, met = self._gram(fixed), fixed.take(visits.indices, axis=0)
-
-        def system_times(vectors: Floats) -> Floats:
-            fits = _dots(vectors.repeat(np.diff(visits.indptr), axis=0), met).ravel()
-            extra = Sparse((self.confidence * fits, visits.indices, visits.indptr), visits.shape)
-            return vectors @ gram + extra @ fixed
-
-        direction = residual = (1 + self.confidence) * (visits @ fixed) - system_times(rows)
-        size = _dots(residual, residual)
-        for _ in range(steps):
-            image = system_times(direction)
-            step = size / (_dots(direction, image) + 1e-20)
-            rows, residual = rows + step * direction, residual - step * image
-            size, before = _dots(residual, residual), size
-            direction = residual + size / (before + 1e-20) * direction
-        return rows
+        # The import may load SciPy's BLAS, which a limit that the caller set earlier has missed.
+        with threadpool_limits(1, "blas"):
+            solver = AlternatingLeastSquares(
+                factors=self.rank,
+                regularization=self.penalty,
+                alpha=1 + self.confidence,
+                iterations=self.sweeps,
+                num_threads=1,
+                random_state=seed,
+            )
+            solver.cg_steps = SWEEP_STEPS
+            yield solver
 
 
-def _dots(left: Floats, right: Floats) -> Floats:
-    return np.einsum("ij,ij->i", left, right)[:, None]
+def _for_implicit(matrix: Sparse) -> csr_matrix:
+    """Its kernels take 32-bit indices. SciPy narrows them when it builds a matrix from parts."""
+    return csr_matrix((matrix.data, matrix.indices, matrix.indptr), matrix.shape, np.float32)

@@ -26,10 +26,10 @@ def least_squares(rows, fixed):
 
 
 def test_als_settles_where_exact_solves_would_stay():
-    businesses = MODEL.factorise(Sparse(KNOWN), seed=0)
-    again = least_squares(KNOWN.T, least_squares(KNOWN, businesses))
-    assert np.abs(businesses).max() > 0.3
-    np.testing.assert_allclose(again, businesses, atol=5e-3)
+    items = MODEL.factorise(Sparse(KNOWN), seed=0)
+    again = least_squares(KNOWN.T, least_squares(KNOWN, items))
+    assert np.abs(items).max() > 0.3
+    np.testing.assert_allclose(again, items, atol=5e-3)
 
 
 def test_als_places_a_new_user_by_the_visible_columns_alone():
@@ -41,6 +41,21 @@ def test_als_places_a_new_user_by_the_visible_columns_alone():
     links = MODEL.links(factors, visited, np.arange(25) >= ERASED)
     parts = links.parts(visited, np.arange(ERASED))
     np.testing.assert_allclose(parts.sum(axis=0), expected[0], atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("matrix", [np.zeros((4, 3)), np.ones((1, 1)), np.zeros((0, 3))])
+def test_als_factorises_degenerate_matrices_in_silence(matrix, capfd):
+    factors = MODEL.factorise(Sparse(matrix), seed=0)
+    assert factors.shape == (matrix.shape[1], MODEL.rank)
+    assert np.isfinite(factors).all()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_als_takes_any_width_of_index():
+    wide = Sparse(KNOWN, dtype=np.float64)
+    wide.indices, wide.indptr = wide.indices.astype(np.int64), wide.indptr.astype(np.int64)
+    assert MODEL.factorise(wide, 0).tobytes() == MODEL.factorise(Sparse(KNOWN), 0).tobytes()
 
 
 def unit(rows):
