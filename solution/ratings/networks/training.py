@@ -1,6 +1,5 @@
 """The layers, and their training by Adam with early stopping, in JAX."""
 
-import os
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -10,10 +9,7 @@ import numpy as np
 import optax
 
 from features.arrays import Floats, Integers
-
-# Fits run side by side, and XLA's sums vary with its thread count. It reads this on first use.
-os.environ["PJRT_NPROC"] = "1"
-jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call]
+from solution.jax_setup import on_device
 
 # Arrays with an entry for each pair, by name.
 Batch: TypeAlias = dict[str, Any]
@@ -77,7 +73,7 @@ def _initial(examples: Batch, tokens: int, embedding: int, rng: np.random.Genera
     ]
     answers = examples["start"].shape[1]
     layers.append((np.zeros((WIDTHS[-1], answers)), np.zeros(answers)))
-    return jax.device_put({"table": np.zeros((tokens, embedding)), "layers": layers})
+    return on_device({"table": np.zeros((tokens, embedding)), "layers": layers})
 
 
 @jax.jit
