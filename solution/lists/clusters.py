@@ -1,12 +1,16 @@
-"""Spherical k-means (Dhillon and Modha 2001), which keeps the points sparse."""
+"""K-means on the directions of sparse points, in the space of their leading singular vectors."""
 
 import numpy as np
+from scipy.cluster.vq import kmeans, vq
+from threadpoolctl import threadpool_limits
 
 from features.arrays import Integers
-from features.matrices import Sparse, unit_rows
+from features.matrices import Sparse, embed
 
 MOST_CLUSTERS = 40
-ROUNDS = 10
+RANK = 32
+# K-means stops at a round that brings the points less than this much nearer to their centres.
+TOLERANCE = 1e-3
 
 
 def clusters(points: Sparse, seed: int) -> Integers:
@@ -15,21 +19,12 @@ def clusters(points: Sparse, seed: int) -> Integers:
     labels = np.full(len(filled), -1)
     if not filled.any():
         return labels
-    points = points[filled]
-    size = points.shape[0]
-    centres = points[_far_apart(points, min(int(np.ceil((size / 2) ** 0.5)), MOST_CLUSTERS), seed)]
-    for _ in range(ROUNDS):
-        labels[filled] = nearest = (points @ centres.T.toarray()).argmax(axis=1)
-        members = Sparse((np.ones(size), (nearest, np.arange(size))))
-        centres = unit_rows(members @ points)
+    # BLAS results vary with its thread count.
+    with threadpool_limits(1, "blas"):
+        directions = embed(points[filled], RANK, seed)[0]
+        # Many items have the very same traits, and centres that start in one place merge.
+        distinct = np.unique(directions.round(3), axis=0)
+        count = min(int(np.ceil((filled.sum() / 2) ** 0.5)), MOST_CLUSTERS, len(distinct))
+        centres, _ = kmeans(distinct, count, iter=1, thresh=TOLERANCE, rng=seed)
+        labels[filled], _ = vq(directions, centres)
     return labels
-
-
-def _far_apart(points: Sparse, count: int, seed: int) -> list[int]:
-    """Draw each start by its distance from the earlier ones (Arthur and Vassilvitskii 2007)."""
-    rng, distances, starts = np.random.default_rng(seed), np.ones(points.shape[0]), []
-    for _ in range(count):
-        starts.append(int(rng.choice(len(distances), p=distances / distances.sum())))
-        cosines = points @ points[starts[-1:]].toarray()[0]
-        distances = np.minimum(distances, 1 - cosines).clip(min=1e-9)
-    return starts
