@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from features.errors import InputError
 
@@ -27,8 +29,12 @@ class Range:
         return isinstance(self.low, int) and isinstance(self.high, int)
 
     def __contains__(self, value: Any) -> bool:
-        kinds = (int,) if self.whole else (int, float)
-        return type(value) in kinds and self.low <= value <= self.high
+        number: Any = Annotated[int if self.whole else float, Field(ge=self.low, le=self.high)]
+        try:
+            TypeAdapter(number).validate_python(value, strict=True)
+        except ValidationError:
+            return False
+        return True
 
     def __str__(self) -> str:
         return f"a {'whole ' if self.whole else ''}number from {self.low} to {self.high}"
