@@ -1,21 +1,25 @@
 """The user's own feature builders and predictors, from Python files."""
 
 import hashlib
-import site
+import importlib
+import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, is_dataclass
-from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
+from threading import RLock
 from types import ModuleType
 from typing import Any
 
 from features.errors import InputError
 from features.read.files import read_text
-from podium.own_packages import PACKAGES
-from podium.store.files import file_digest
+from podium.execution.importer import PREFIX, Importer
+from podium.execution.own_code import Source
+from podium.execution.snapshot import MAIN, Snapshot
+
+_LOADING = RLock()
 
 
 @dataclass(frozen=True)
@@ -23,23 +27,82 @@ class Plugin:
     """A file that defines `FEATURES`, `PREDICTORS` or both: dictionaries by name."""
 
     path: Path
-    module: ModuleType
-    digest: str
+    snapshot: Snapshot
     builders: Mapping[str, Any]
     predictors: Mapping[str, Any]
 
+    @property
+    def digest(self) -> str:
+        """Of all the user's code that these builders and predictors can run."""
+        return self.snapshot.digest
+
 
 def load_plugin(path: Path) -> Plugin:
-    source = read_text(path)
-    # A name of its own, since the file may well be called features.py.
-    name = f"podium_plugin_{hashlib.sha256(source.encode()).hexdigest()[:16]}"
-    spec = spec_from_loader(name, loader=None)
-    assert spec is not None
-    module = sys.modules[name] = module_from_spec(spec)
-    module.__file__ = str(path.resolve())
-    with blaming_plugins([path]):
-        exec(compile(source, module.__file__, "exec"), module.__dict__)
+    file = path.resolve()
+    main = Source(str(file), read_text(path))
+    importlib.invalidate_caches()
+    with _loading(path) as search_path:
+        # A package is named after its code, but only running a plug-in shows where it looks for
+        # modules. So the name is a forecast, and the plug-in runs again if that was wrong.
+        forecast, snapshot = Snapshot(file, {MAIN: main}), Snapshot(file, {MAIN: main})
+        forecast.complete()
+        importer = Importer(_package(forecast), snapshot, recording=True)
+        module = importer.run()
+        snapshot.complete(entry for entry in sys.path if entry not in search_path)
+        importer.recording = False
+    if importer.package != _package(snapshot):
+        return restore_plugin(path, snapshot)
+    return _plugin(path, snapshot, module)
 
+
+def restore_plugin(path: Path, snapshot: Snapshot) -> Plugin:
+    """From its snapshot alone, as on a machine that does not have the files."""
+    with _loading(path):
+        return _plugin(path, snapshot, Importer(_package(snapshot), snapshot).run())
+
+
+@contextmanager
+def blaming_plugins(paths: Sequence[Path]) -> Iterator[None]:
+    """Report a failure in a plug-in, or in a file that it imports, by file, line and cause."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        typed = {str(path.resolve()): path for path in paths}
+        files = {
+            source.file
+            for finder in sys.meta_path
+            if isinstance(finder, Importer) and str(finder.snapshot.path) in typed
+            for source in finder.snapshot.modules.values()
+        }
+        places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError):
+            places.append((str(error.filename), error.lineno))
+        for file, line in reversed(places):
+            if file in files:
+                cause = re.sub(rf"{PREFIX}\w+\.", "", f"{type(error).__name__}: {error}")
+                raise InputError.at(typed.get(file, Path(file)), line, cause) from error
+        raise
+
+
+@contextmanager
+def _loading(path: Path) -> Iterator[list[str]]:
+    """Undoes the plug-in's changes to sys.path, which would decide what the next one imports."""
+    with _LOADING, blaming_plugins([path]):
+        before = list(sys.path)
+        sys.path.insert(0, str(path.resolve()))
+        try:
+            yield before
+        finally:
+            sys.path[:] = before
+
+
+def _package(snapshot: Snapshot) -> str:
+    return PREFIX + hashlib.sha256(bytes(snapshot.path) + snapshot.digest.encode()).hexdigest()[:16]
+
+
+def _plugin(path: Path, snapshot: Snapshot, module: ModuleType) -> Plugin:
     builders, predictors = (getattr(module, table, {}) for table in ("FEATURES", "PREDICTORS"))
     if not (isinstance(builders, dict) and isinstance(predictors, dict) and builders | predictors):
         raise InputError.at(path, None, "must define FEATURES or PREDICTORS, a dictionary by name")
@@ -50,39 +113,4 @@ def load_plugin(path: Path) -> Plugin:
         if isinstance(model, type) or not (is_dataclass(model) and hasattr(model, "fit")):
             cause = f"PREDICTORS[{label!r}] must be an instance of a dataclass with a fit method"
             raise InputError.at(path, None, cause)
-    digest = hashlib.sha256(" ".join([name, *_user_modules()]).encode()).hexdigest()
-    return Plugin(path, module, digest, builders, predictors)
-
-
-@contextmanager
-def blaming_plugins(paths: Sequence[Path]) -> Iterator[None]:
-    """Report a failure in a plug-in like any other bad input: by file, line and cause."""
-    files = {str(path.resolve()): path for path in paths}
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
-        if isinstance(error, SyntaxError):
-            places.append((str(error.filename), error.lineno))
-        for file, line in reversed(places):
-            if file in files:
-                raise InputError.at(
-                    files[file], line, f"{type(error).__name__}: {error}"
-                ) from error
-        raise
-
-
-def _user_modules() -> list[str]:
-    """Digests of the imported code that is not installed: a plug-in may depend on any of it."""
-    installed = (sys.prefix, sys.base_prefix, site.getusersitepackages())
-    files = {
-        Path(file)
-        for name, module in list(sys.modules.items())
-        if name.split(".")[0] not in (*PACKAGES, "__main__")
-        and not name.startswith("podium_plugin_")
-        and (file := str(vars(module).get("__file__"))).endswith(".py")
-        and not file.startswith(installed)
-    }
-    return sorted(file_digest(file) for file in files if file.is_file())
+    return Plugin(path, snapshot, builders, predictors)

@@ -8,9 +8,10 @@ from importlib.metadata import PackageNotFoundError, version
 
 from podium.own_packages import PACKAGES, ROOT
 
-LIBRARIES = (
-    *("podium", "polars", "numpy", "scipy", "numba", "lightgbm", "xgboost", "xgboost-cpu"),
-    *("scikit-surprise", "optuna", "jax"),
+# Those that a fit's result depends on.
+FITTING_LIBRARIES = (
+    *("polars", "numpy", "scipy", "numba", "llvmlite", "lightgbm", "xgboost", "xgboost-cpu"),
+    *("scikit-surprise", "jax", "jaxlib", "optax"),
 )
 
 
@@ -21,7 +22,14 @@ def versions() -> dict[str, str]:
     for path in sorted(path for name in PACKAGES for path in (ROOT / name).rglob("*.py")):
         source.update(path.read_bytes())
     found = {"python": platform.python_version(), "source": source.hexdigest()}
-    for library in LIBRARIES:
+    return found | library_versions(("podium", "optuna", *FITTING_LIBRARIES))
+
+
+@cache
+def library_versions(libraries: tuple[str, ...]) -> dict[str, str]:
+    """As first seen, because a process keeps what it has imported through an upgrade."""
+    found = {}
+    for library in libraries:
         with suppress(PackageNotFoundError):
             found[library] = version(library)
     return found
