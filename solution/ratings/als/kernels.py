@@ -1,13 +1,13 @@
 """The ridge regressions of one half of an iteration."""
 
-import numba
 import numpy as np
 
 from features.arrays import Floats
+from solution.compiled import compiled
 from solution.ratings.cells import Cells
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def solve_side(cells: Cells, partners: Floats, penalties: Floats) -> Floats:
     """Each owner's best bias and factors, given its partners'. Zeros if it has no rating."""
     width = len(penalties)
@@ -31,7 +31,7 @@ def solve_side(cells: Cells, partners: Floats, penalties: Floats) -> Floats:
     return solved
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _solve_in_place(lower: Floats, vector: Floats) -> None:
     """Cholesky's method on a lower triangle. A call to LAPACK costs more than so small a system."""
     for i in range(len(vector)):

@@ -1,14 +1,12 @@
 """The sampler's inner loops. They release the GIL, so that folds run side by side."""
 
-import numba
 import numpy as np
 
 from features.arrays import Floats, Integers
+from solution.compiled import compiled
 
-compiled = numba.njit(cache=True, nogil=True, fastmath=True)
 
-
-@compiled
+@compiled(fastmath=True)
 def collect(
     owners: Integers, partners: Floats, weights: Floats, residuals: Floats, size: int
 ) -> tuple[Floats, Floats]:
@@ -21,13 +19,13 @@ def collect(
     return precision, pull
 
 
-@compiled
+@compiled(fastmath=True)
 def subtract(owners: Integers, partners: Floats, changes: Floats, residuals: Floats) -> None:
     for row in range(len(owners)):
         residuals[row] -= partners[row] * changes[owners[row]]
 
 
-@compiled
+@compiled(fastmath=True)
 def gather(values: Floats, owners: Integers) -> Floats:
     """`values[owners]`, without NumPy's widening and checking of the indices."""
     gathered = np.empty(len(owners), np.float32)
@@ -36,7 +34,7 @@ def gather(values: Floats, owners: Integers) -> Floats:
     return gathered
 
 
-@compiled
+@compiled(fastmath=True)
 def redraw_coefficients(
     starts: Integers,
     owners: Integers,

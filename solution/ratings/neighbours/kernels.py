@@ -3,10 +3,10 @@
 The words are those of the item-based method. For the user-based one, swap users and businesses.
 """
 
-import numba
 import numpy as np
 
 from features.arrays import Floats, Integers
+from solution.compiled import compiled
 from solution.ratings.cells import Cells
 
 # Sums over the co-raters of two businesses, whose ratings are x and y.
@@ -14,7 +14,7 @@ COUNT, X, Y, XX, YY, XY = range(6)
 ROUNDING = 1e-9
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def weigh_neighbours(
     asked: Cells,
     by_business: Cells,
@@ -53,7 +53,7 @@ def weigh_neighbours(
     return totals, weights
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _compare(
     business: int, by_business: Cells, by_user: Cells, moments: Floats, compared_with: Integers
 ) -> None:
@@ -73,7 +73,7 @@ def _compare(
             moments[other, XY] += x * y
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _similarity(sums: Floats, pearson: bool, overlap_shrinkage: float) -> float:
     count, xx, yy, xy = sums[COUNT], sums[XX], sums[YY], sums[XY]
     if pearson:
@@ -85,7 +85,7 @@ def _similarity(sums: Floats, pearson: bool, overlap_shrinkage: float) -> float:
     return xy / np.sqrt(xx * yy) * (count / (count + overlap_shrinkage))
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _insert(keys: Floats, values: Floats, length: int, key: float, value: float) -> None:
     """Add to the first `length` entries, keeping the keys in descending order."""
     place = length
