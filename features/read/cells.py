@@ -1,6 +1,6 @@
 """Turn the text of cells into checked values."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from features.read.lines import LINE, blame, quoted
 # Ways to write "no value" in an optional cell.
 MISSING = ["", "None", "null", "NULL", "NaN", "nan", "NA", "N/A", "n/a"]
 
-_TIME_FORMATS = (
+TIME_FORMATS = (
     "%Y-%m-%d",
     "%Y-%m-%d %H:%M:%S",
     "%Y-%m-%d %H:%M:%S%.f",
@@ -86,14 +86,19 @@ def _flag(text: pl.Series) -> pl.Series:
     return text.str.to_lowercase().replace_strict(spellings, default=None, return_dtype=pl.Boolean)
 
 
-def _time(text: pl.Series) -> pl.Series:
-    milliseconds = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
-    time = milliseconds.cast(pl.Datetime("ms"))
-    for time_format in _TIME_FORMATS:
+def fill_dates(time: pl.Series, text: pl.Series, formats: Sequence[str]) -> pl.Series:
+    """`time`, with its nulls read from the text by the first format that fits."""
+    for time_format in formats:
         if time.null_count() == text.null_count():
             break
         parsed = text.str.to_datetime(time_format, time_unit="ms", strict=False)
         time = time.fill_null(parsed.dt.replace_time_zone(None))
+    return time
+
+
+def _time(text: pl.Series) -> pl.Series:
+    milliseconds = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+    time = fill_dates(milliseconds.cast(pl.Datetime("ms")), text, TIME_FORMATS)
     return only(time, time.is_between(_EARLIEST, _LATEST))
 
 

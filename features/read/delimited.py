@@ -1,106 +1,49 @@
 """Tables saved as CSV, with any usual separator."""
 
-import csv
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
 
 from features.errors import InputError
 from features.read.files import Block
-from features.read.lines import LINE, numbered_lines, quoted
+from features.read.header import Header
+from features.read.lines import LINE, numbered_lines
 
-SEPARATORS = ",;\t| "
-MAX_TITLE_LINES = 50
 MAX_ROW_BYTES = 8 << 20
 
-
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    separator: str
-    names: list[str]
-
-
-def column_key(name: str) -> str:
-    """What `user_id`, ` User ID` and `userId` have in common."""
-    return re.sub(r"[\W_]", "", name).lower()
-
-
-def locate_columns(
-    path: Path, line: int | None, names: Sequence[str], wanted: Sequence[str]
-) -> dict[str, int]:
-    """The position among `names` of each wanted column that is there."""
-    keys = [column_key(name) for name in names]
-    for column in wanted:
-        if keys.count(column_key(column)) > 1:
-            raise InputError.at(path, line, f"has two columns named {column}")
-    return {column: keys.index(key) for column in wanted if (key := column_key(column)) in keys}
+# Polars takes a separator of one byte, so this control character stands in for a longer one.
+_STAND_IN = "\x1f"
 
 
 def csv_rows(
-    path: Path, blocks: Iterator[Block], required: Sequence[str], columns: Sequence[str]
+    path: Path, blocks: Iterator[Block], header: Header, positions: Mapping[str, int]
 ) -> Iterator[pl.DataFrame]:
-    first = next(blocks)
-    header = _find_header(path, first, required)
-    positions = locate_columns(path, header.line, header.names, columns)
+    """Blocks of the columns at these positions."""
     cells = [pl.col(str(position)).alias(name) for name, position in positions.items()]
-    _, body = first.cut(header.line + 1)
-    for block, starts in _whole_rows(chain([body], blocks)):
+    body = (block.cut(max(header.line + 1, block.lines.start))[1] for block in blocks)
+    for block, starts in _whole_rows((block for block in body if block.lines), header):
         rows = _parse(block, starts, header)
         if rows is None:
-            line, cause = _first_fault(block, header)
+            good = _good_rows(block, starts, header)
+            line = starts[good] if len(starts) else block.lines.start
+            above, rest = block.cut(line)
             # The lines above may hold an earlier fault of another kind.
-            above = _parse(block.cut(line)[0], starts.filter(starts < line), header)
-            if above is not None:
-                yield above.select(LINE, *cells)
-            raise InputError.at(path, line, cause)
+            if (rows := _parse(above, starts[:good], header)) is not None:
+                yield rows.select(LINE, *cells)
+            row = rest.cut(starts[good + 1])[0] if good + 1 < len(starts) else rest
+            raise InputError.at(path, line, _cause(row, header))
         yield rows.select(LINE, *cells)
 
 
-def _find_header(path: Path, block: Block, required: Sequence[str]) -> _Header:
-    """The first line that names the required columns. A title may stand above it."""
-    top = numbered_lines(block.cut(block.lines.start + MAX_TITLE_LINES)[0])
-    lines = dict(top.with_columns(pl.col("text").str.head(csv.field_size_limit())).iter_rows())
-    candidates = [
-        _Header(line, separator, next(csv.reader([text], delimiter=separator)))
-        for line, text in lines.items()
-        if text.strip()
-        for separator in SEPARATORS
-    ]
-
-    def lacking(candidate: _Header) -> list[str]:
-        keys = set(map(column_key, candidate.names))
-        return [name for name in required if column_key(name) not in keys]
-
-    header = min(candidates, key=lambda each: len(lacking(each)), default=_Header(1, ",", []))
-    if missing := lacking(header):
-        found = quoted(lines[header.line])
-        cause = f"needs a header that names {', '.join(missing)}, but the line is {found}"
-        raise InputError.at(path, header.line, cause)
-    for above in candidates:
-        is_above = above.line < header.line and above.separator == header.separator != " "
-        if is_above and _looks_like_a_row(above.names, header):
-            raise InputError.at(
-                path, above.line, f"is a row above the header of line {header.line}"
-            )
-    return header
-
-
-def _looks_like_a_row(cells: Sequence[str], header: _Header) -> bool:
-    return len(cells) == len(header.names) > 1 and all(re.fullmatch(r"\S+", cell) for cell in cells)
-
-
-def _whole_rows(blocks: Iterator[Block]) -> Iterator[tuple[Block, pl.Series]]:
+def _whole_rows(blocks: Iterator[Block], header: Header) -> Iterator[tuple[Block, pl.Series]]:
     """Recut the blocks so that none ends inside quotes, and give the line where each row starts."""
     rest = Block(b"", range(0))
     for block in blocks:
         if rest.data:
             block = Block(rest.data + block.data, range(rest.lines.start, block.lines.stop))
-        if b'"' not in block.data:
+        if not header.has_quoting or b'"' not in block.data:
             yield block, pl.int_range(block.lines.start, block.lines.stop, eager=True)
             continue
         is_closed = pl.col("text").str.count_matches('"', literal=True).cum_sum() % 2 == 0
@@ -114,14 +57,12 @@ def _whole_rows(blocks: Iterator[Block]) -> Iterator[tuple[Block, pl.Series]]:
         yield rest, pl.Series(dtype=pl.Int64)
 
 
-def _parse(block: Block, starts: pl.Series, header: _Header) -> pl.DataFrame | None:
+def _parse(block: Block, starts: pl.Series, header: Header) -> pl.DataFrame | None:
     """Rows that are not blank, with their cells named by position. None if any is malformed."""
     # One spare column takes the empty cell after a trailing separator.
     names = [str(position) for position in range(len(header.names) + 1)]
-    source = header.separator.join(names).encode() + b"\n" + block.data
-    try:
-        rows = pl.read_csv(source, separator=header.separator, infer_schema=False)
-    except pl.exceptions.PolarsError:
+    rows = _read_csv(header.separator.join(names).encode() + b"\n" + block.data, header)
+    if rows is None:
         return None
     is_filled = rows.select((pl.all().str.strip_chars() != "").fill_null(False))
     if rows.height != len(starts) or is_filled[names[-1]].any():
@@ -130,20 +71,29 @@ def _parse(block: Block, starts: pl.Series, header: _Header) -> pl.DataFrame | N
     return numbered.filter(is_filled.select(pl.any_horizontal(names)).to_series())
 
 
-def _first_fault(block: Block, header: _Header) -> tuple[int, str]:
-    """Find the line, which Polars does not name."""
-    separator, width = re.escape(header.separator), len(header.names)
-    in_quotes = '"(?:[^"]++|"")*+"'
-    bare = f'(?!")(?:[^"\n{separator}]++|"[^"\n{separator}]*+")*+'
-    cell = re.compile(f"({in_quotes}|{bare})([\n{separator}])")
-    text, position, line = block.data.decode(), 0, block.lines.start
-    row: list[str] = []
-    while match := cell.match(text, position):
-        row.append(match[1])
-        position = match.end()
-        if match[2] == "\n":
-            if len(row) > width + 1 or "".join(row[width:]).strip('" '):
-                return line, f"has {len(row)} cells, but the header has {width}"
-            line += 1 + "".join(row).count("\n")
-            row = []
-    return line, "has a stray quote, or one that is never closed"
+def _read_csv(data: bytes, header: Header, has_header: bool = True) -> pl.DataFrame | None:
+    separator, quote = header.separator, '"' if header.has_quoting else None
+    if not header.has_quoting:
+        data, separator = data.replace(separator.encode(), _STAND_IN.encode()), _STAND_IN
+    try:
+        return pl.read_csv(
+            data, has_header=has_header, separator=separator, quote_char=quote, infer_schema=False
+        )
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def _good_rows(block: Block, starts: pl.Series, header: Header) -> int:
+    """How many rows precede the first malformed one. Polars does not say, so ask it by halves."""
+
+    def fails(rows: int) -> bool:
+        return _parse(block.cut(starts[rows])[0], starts[:rows], header) is None
+
+    return bisect_left(range(1, len(starts)), True, key=fails)
+
+
+def _cause(row: Block, header: Header) -> str:
+    alone = _read_csv(row.data, header, has_header=False)
+    if alone is not None and alone.height == 1 and alone.width > len(header.names):
+        return f"has {alone.width} cells, but the header has {len(header.names)}"
+    return "has a stray quote, or one that is never closed"

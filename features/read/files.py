@@ -1,5 +1,7 @@
 """Find a competition's files and open them. Nothing heavy is imported here."""
 
+import codecs
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +9,6 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO, Final, NamedTuple
 
-import chardet
 from xopen import xopen
 
 from features.errors import InputError
@@ -21,7 +22,6 @@ _PREFIX = "(yelp_(academic_dataset_)?)?"
 _READABLE = r"\.(csv|tsv|txt|json|jsonl|ndjson|parquet)(\.(gz|bz2|xz|zst))?"
 # These are found only to be refused: passing over a packed user.json would cost score in silence.
 _PACKED = r"(\.\w+)?\.(zip|tar|tar\.gz|tgz|xlsx)"
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 class Block(NamedTuple):
@@ -68,16 +68,16 @@ def head(path: Path, size: int) -> bytes:
 
 def read_text(path: Path) -> str:
     """A small file's text, with its line ends as they are."""
-    with _open_text(path, errors="strict", newline="") as stream:
-        return stream.read()
+    with _open_text(path, None, newline="") as stream:
+        return stream.read().encode().decode()  # Encoding refuses the undecodable bytes.
 
 
-def text_blocks(path: Path) -> Iterator[Block]:
-    """A file of any size, a few megabytes at a time."""
-    line = 1
-    with _open_text(path, errors="surrogateescape", newline=None) as stream:
-        while text := stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_LINE_CHARACTERS):
-            if len(text) == BLOCK_CHARACTERS + MAX_LINE_CHARACTERS:
+def text_blocks(path: Path, encoding: str | None = None, size: int = 0) -> Iterator[Block]:
+    """A file of any size, a few megabytes or `size` characters at a time."""
+    line, size = 1, size or BLOCK_CHARACTERS
+    with _open_text(path, encoding, newline=None) as stream:
+        while text := stream.read(size) + stream.readline(MAX_LINE_CHARACTERS):
+            if len(text) == size + MAX_LINE_CHARACTERS:
                 cause = "is too long to be one row; each row needs a line of its own"
                 raise InputError.at(path, line + text.count("\n", 0, -1), cause)
             try:
@@ -86,23 +86,32 @@ def text_blocks(path: Path) -> Iterator[Block]:
                 line += text.count("\n", 0, error.start)
                 cause = f"is not {stream.encoding} text; save the file as UTF-8"
                 raise InputError.at(path, line, cause) from error
+            data = data.removeprefix(codecs.BOM_UTF8)  # A stated encoding leaves it in.
             block = Block(data, range(line, line + data.count(b"\n")))
             yield block
             line = block.lines.stop
 
 
 @contextmanager
-def _open_text(path: Path, errors: str, newline: str | None) -> Iterator[TextIOWrapper]:
-    start = head(path, 200_000)
+def _open_text(path: Path, encoding: str | None, newline: str | None) -> Iterator[TextIOWrapper]:
+    start = head(path, 512)
     if start.startswith(b"ustar", 257):
         raise InputError.at(path, None, "is still a tar archive; unpack it (tar -xf)")
     if start.startswith(b"PK\x03\x04"):
         raise InputError.at(path, None, "is a zip archive or a workbook; unpack it or save as CSV")
-    guess = chardet.detect(start, include_encodings=_ENCODINGS)["encoding"]
-    # A file that starts as ASCII may have its first accent further down.
-    encoding = "utf-8" if guess in ("ascii", None) else guess
+    errors = "surrogateescape" if encoding else "windows-1252"
     with open_bytes(path) as stream:
-        yield TextIOWrapper(stream, encoding, errors, newline)
+        yield TextIOWrapper(stream, encoding or json.detect_encoding(start), errors, newline)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Only the bytes that are not UTF-8. A verdict on the whole file would let one garble it."""
+    assert isinstance(error, UnicodeDecodeError)
+    stray = error.object[error.start : error.end]
+    return stray.decode("cp1252", "surrogateescape"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -29,6 +30,16 @@ def json_rows(
             yield rows.with_row_index(LINE, offset=block.lines.start)
         else:
             yield rows.insert_column(0, _filled_lines(block)[LINE])
+
+
+def json_keys(blocks: Iterable[Block]) -> list[str]:
+    """Every key, in the order of first use. Bad lines are left for `json_rows` to blame."""
+    keys: dict[str, object] = {}
+    for block in blocks:
+        for line in block.data.splitlines():
+            with suppress(ValueError, TypeError, RecursionError):
+                keys |= {**json.loads(line)}
+    return list(keys)
 
 
 def _first_fault(block: Block) -> tuple[int, str] | None:

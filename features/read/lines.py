@@ -8,11 +8,11 @@ import polars as pl
 from features.errors import InputError
 from features.read.files import Block, head
 
-LINE: Final = "line"
+LINE: Final = "#line"  # No table's own column is named so.
 
 
 def numbered_lines(block: Block) -> pl.DataFrame:
-    """The columns `line` and `text`."""
+    """The columns LINE and `text`."""
     lines = pl.read_lines(block.data, name="text")
     return lines.with_row_index(LINE, offset=block.lines.start)
 

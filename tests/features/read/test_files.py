@@ -61,9 +61,24 @@ def test_an_accent_far_down_is_still_utf8(write):
     assert read_text(write("names.csv", text))[-5:] == "Café\n"
 
 
-def test_a_bad_byte_far_down_is_located(write):
+@pytest.mark.parametrize(
+    ("content", "end"),
+    [
+        (b"a" * 199_997 + "\nJé\n".encode(), "Jé\n"),
+        (b"plain\n" * 50_000 + b"Caf\xe9 \x80\n", "Café €\n"),
+        (b"na\xefve\n" + "José\n".encode(), "naïve\nJosé\n"),
+    ],
+    ids=["an accent across byte 200,000", "a late Windows accent", "a stray byte"],
+)
+def test_no_byte_changes_how_the_others_are_read(write, content, end):
+    blocks = text_blocks(write("names.csv", content), size=1000)
+    assert b"".join(block.data for block in blocks).decode().endswith(end)
+
+
+@pytest.mark.parametrize(("byte", "encoding"), [(b"\x81", None), (b"\xe9", "utf-8")])
+def test_a_bad_byte_far_down_is_located(write, byte, encoding):
     with pytest.raises(InputError, match="line 50001: is not utf-8"):
-        list(text_blocks(write("names.csv", b"plain\n" * 50_000 + b"Caf\xe9\n")))
+        list(text_blocks(write("names.csv", b"plain\n" * 50_000 + byte + b"\n"), encoding))
 
 
 def test_an_endless_line_is_refused(write, monkeypatch):

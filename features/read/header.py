@@ -1,0 +1,114 @@
+"""Find a CSV file's header and separator, and match columns by name."""
+
+import csv
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from features.errors import InputError
+from features.read.files import Block
+from features.read.lines import numbered_lines, quoted
+
+SEPARATORS = (",", ";", "\t", "|", "::", " ")
+MAX_TITLE_LINES = 50
+
+
+@dataclass(frozen=True)
+class Header:
+    """`line` is 0 when the names come from elsewhere than the file."""
+
+    line: int
+    separator: str
+    names: Sequence[str]
+
+    @property
+    def has_quoting(self) -> bool:
+        """Files with a separator such as `::` choose it so that no cell needs quotes."""
+        return len(self.separator.encode()) == 1
+
+
+def column_key(name: str) -> str:
+    """What `user_id`, ` User ID` and `userId` have in common."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def locate_columns(
+    path: Path, line: int | None, names: Sequence[str], wanted: Sequence[str]
+) -> dict[str, int]:
+    """The position among `names` of each wanted column that is there."""
+    keys = [column_key(name) for name in names]
+    for column in wanted:
+        if keys.count(column_key(column)) > 1:
+            raise InputError.at(path, line, f"has two columns named {column}")
+    return {column: keys.index(key) for column in wanted if (key := column_key(column)) in keys}
+
+
+def find_header(
+    path: Path,
+    block: Block,
+    likely: Collection[str],
+    required: Sequence[str] = (),
+    separator: str | None = None,
+) -> Header:
+    """The first line that holds most of the likely names. A title may stand above it."""
+    lines = _top_lines(block)
+    candidates = _candidates(lines, separator)
+    keys = set(map(column_key, likely))
+
+    def merit(candidate: Header) -> tuple[int, ...]:
+        hits = len(keys.intersection(map(column_key, candidate.names)))
+        # Spaces come last, because they also cut a title into words.
+        is_marked = candidate.separator != " "
+        return hits > 0 and is_marked, hits, -candidate.line, is_marked, len(candidate.names)
+
+    header = max(candidates, key=merit, default=Header(1, ",", []))
+    named = set(map(column_key, header.names))
+    if missing := [name for name in required if column_key(name) not in named]:
+        found = quoted(lines.get(header.line))
+        cause = f"needs a header that names {', '.join(missing)}, but the line is {found}"
+        raise InputError.at(path, header.line, cause)
+    for above in candidates:
+        is_above = above.line < header.line and above.separator == header.separator != " "
+        if is_above and _looks_like_a_row(above.names, header):
+            cause = f"is a row above the header of line {header.line}"
+            raise InputError.at(path, above.line, cause)
+    return header
+
+
+def given_header(path: Path, block: Block, names: Sequence[str], separator: str | None) -> Header:
+    """The header of a file that has none. Its separator cuts the first row into these columns."""
+    line, text = next(iter(_top_lines(block).items()), (1, ""))
+    fitting = [
+        row.separator
+        for row in _candidates({line: text}, separator)
+        if len(row.names) >= len(names) and not "".join(row.names[len(names) :]).strip()
+    ]
+    fitting = [each for each in fitting if each != " "] or fitting
+    if not separator and (not fitting or len(fitting) > 1 < len(names)):
+        cause = f"no one separator cuts {quoted(text)} into the {len(names)} columns of `header`"
+        raise InputError.at(path, line, f"{cause}; mend `header`, or set `separator`")
+    return Header(0, separator or fitting[0], names)
+
+
+def _top_lines(block: Block) -> dict[int, str]:
+    top = numbered_lines(block.cut(block.lines.start + MAX_TITLE_LINES)[0])
+    return {line: text[: csv.field_size_limit()] for line, text in top.iter_rows() if text.strip()}
+
+
+def _candidates(lines: dict[int, str], separator: str | None) -> list[Header]:
+    return [
+        Header(line, mark, _cells(text, mark))
+        for line, text in lines.items()
+        for mark in ([separator] if separator else SEPARATORS)
+    ]
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    if len(separator) > 1:
+        return text.split(separator)
+    return next(csv.reader([text], delimiter=separator))
+
+
+def _looks_like_a_row(cells: Sequence[str], header: Header) -> bool:
+    return len(cells) == len(header.names) > 1 and all(re.fullmatch(r"\S+", cell) for cell in cells)
