@@ -66,6 +66,11 @@ def head(path: Path, size: int) -> bytes:
         return stream.read(size)
 
 
+def encoding_of(path: Path) -> str:
+    """UTF-8, UTF-16 or UTF-32, as the first bytes show."""
+    return json.detect_encoding(head(path, 4))
+
+
 def read_text(path: Path) -> str:
     """A small file's text, with its line ends as they are."""
     with _open_text(path, None, newline="") as stream:
@@ -94,14 +99,14 @@ def text_blocks(path: Path, encoding: str | None = None, size: int = 0) -> Itera
 
 @contextmanager
 def _open_text(path: Path, encoding: str | None, newline: str | None) -> Iterator[TextIOWrapper]:
-    start = head(path, 512)
+    start = head(path, 262)
     if start.startswith(b"ustar", 257):
         raise InputError.at(path, None, "is still a tar archive; unpack it (tar -xf)")
     if start.startswith(b"PK\x03\x04"):
         raise InputError.at(path, None, "is a zip archive or a workbook; unpack it or save as CSV")
     errors = "surrogateescape" if encoding else "windows-1252"
     with open_bytes(path) as stream:
-        yield TextIOWrapper(stream, encoding or json.detect_encoding(start), errors, newline)
+        yield TextIOWrapper(stream, encoding or encoding_of(path), errors, newline)
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:

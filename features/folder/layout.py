@@ -1,0 +1,138 @@
+"""What a folder holds, told from competition.toml, the files' names and their headers."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from features.errors import InputError
+from features.folder.listing import Listing, list_folder
+from features.folder.settings import NO_TOP_K, TOML, Holdout, Settings, read_settings
+from features.folder.side_files import find_sides
+from features.folder.source import Source, open_pairs
+from features.folder.values import COLUMNS
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`sources` has the files of each table, by its section's name in competition.toml."""
+
+    folder: Path
+    settings: Settings
+    sources: dict[str, list[Source]]
+    passed_over: dict[Path, str]
+    metric: str | None
+    holdout: Holdout | None
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that a run reads."""
+        toml = [path for path in [self.folder / TOML] if path.exists()]
+        return [*toml, *(source.path for table in self.sources.values() for source in table)]
+
+    @property
+    def sample(self) -> Path | None:
+        return next((source.path for source in self.sources["sample"]), None)
+
+
+def describe(folder: Path, test: Path | None = None) -> Layout:
+    """`test` replaces the folder's test table, and a sample that goes with that."""
+    settings = read_settings(folder / TOML)
+    listing = list_folder(folder, settings)
+    listing.tables["train"] = listing.tables["train"] or _unnamed_train(folder, listing, settings)
+    for table in ("train", "valid", "test", "sample"):
+        paths = listing.tables[table]
+        if len(paths) > 1 and (settings.sections[table].file is None or table == "sample"):
+            names = " and ".join(path.name for path in paths)
+            cause = f"{names} could each be the {table} file; set `file` under [{table}] in {TOML}"
+            raise InputError.at(folder, None, cause)
+
+    def opened(table: str, like: Mapping[str, str]) -> list[Source]:
+        section, likely = settings.sections[table], [*like.values(), *settings.split]
+        return [Source.open(path, section, table, likely) for path in listing.tables[table]]
+
+    samples = [_sample(source) for source in opened("sample", settings.train.stated)]
+    # The sample's last column is often named as the ratings are.
+    like = {"rating": samples[0].file.columns[-1]} if samples else {}
+    train = [_rated(s.with_roles([*COLUMNS], like, settings.split)) for s in opened("train", like)]
+    like = train[0].roles.columns
+    unrated = [role for role in ("user", "item", "time") if role != "time" or role in like]
+    sources = {
+        "train": train,
+        "valid": [
+            _rated(source.with_roles([*unrated, "rating"], like, settings.split), is_train=False)
+            for source in opened("valid", like)
+        ],
+        "test": [s.with_roles(unrated, like, settings.split) for s in opened("test", like)],
+        "sample": [s.without_last().with_roles(unrated, like, settings.split) for s in samples],
+    }
+    if test and [test.resolve()] != [source.path.resolve() for source in sources["test"]]:
+        has_own = sources["test"] or any(source.roles.has_pair for source in sources["sample"])
+        for source in (*sources["test"], *sources["sample"]) if has_own else ():
+            listing.passed_over[source.path] = f"{test.name} gives the test rows"
+        sources["sample"] = [] if has_own else sources["sample"]
+        sources["test"] = [open_pairs(test, [settings.test], like, settings.split)]
+        listing.unnamed = [path for path in listing.unnamed if path.resolve() != test.resolve()]
+        listing.passed_over.pop(test, None)
+    _require_test_pairs(sources["test"], sources["sample"])
+    sources |= find_sides(listing, settings, like)
+    passed_over = dict(sorted(listing.passed_over.items()))
+    return Layout(folder, settings, sources, passed_over, settings.metric, settings.holdout)
+
+
+def _unnamed_train(folder: Path, listing: Listing, settings: Settings) -> list[Path]:
+    """With no file named train, those that hold ratings, such as `ratings.csv`."""
+    found = []
+    for path in listing.unnamed:
+        with suppress(InputError):
+            source = Source.open(path, settings.train, "train", list(settings.split))
+            roles = source.with_roles(["user", "item"], {}, settings.split).roles
+            if roles.has_pair and source.columns.has("rating", settings.train.rating):
+                found.append(path)
+    if not found:
+        others = [path.name for paths in listing.tables.values() for path in paths]
+        lack = f"has {', '.join(others)} but no" if others else "holds no competition files: no"
+        cause = f"{lack} training table. Name one train.csv, or set `file` under [train] in {TOML}"
+        near = [
+            f". {path.name} is passed over: {why}"
+            for path, why in listing.passed_over.items()
+            if "train" in path.name.lower() or "archive" in why
+        ]
+        raise InputError.at(folder, None, cause + "".join(near[:3]))
+    listing.unnamed = [path for path in listing.unnamed if path not in found]
+    return found
+
+
+def _rated(source: Source, is_train: bool = True) -> Source:
+    source.columns.require_pair(source.roles)
+    if "rating" not in source.roles.columns:
+        top_k = f", which means top-k, and {NO_TOP_K}" if is_train else ""
+        raise source.columns.fault("rating", f"has no rating column{top_k}")
+    return source
+
+
+def _sample(source: Source) -> Source:
+    last = source.file.columns[-1] if source.file.columns else "0"
+    if re.fullmatch(r"[-\d.]+", last):
+        cause = f"has no header; set `header` under [sample] in {TOML}"
+        raise InputError.at(source.path, None, cause)
+    cells = next(source.file.blocks([last]))[last]
+    if cells.head(20).str.contains(r"\w[ |]+\w|^\s*\[").any():
+        raise InputError.at(source.path, None, f"its rows end in lists of ids, but {NO_TOP_K}")
+    return source
+
+
+def _require_test_pairs(tests: list[Source], samples: list[Source]) -> None:
+    if any(sample.roles.has_pair for sample in samples):
+        return
+    for test in tests:
+        test.columns.require_pair(test.roles)
+    if samples and not tests:
+        column = next(iter(samples[0].columns.names), "Id")
+        cause = (
+            "names no users and items, and there is no test table. Set `file` under [test] in "
+            f"{TOML}, or if one column holds both ids, say how under [split], as in "
+            f"{column} = '(?P<user>.+)_(?P<item>.+)'"
+        )
+        raise InputError.at(samples[0].path, None, cause)

@@ -1,0 +1,100 @@
+"""Read a described folder's tables."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import polars as pl
+
+from features.columns import TIME
+from features.errors import InputError
+from features.folder.ids import id_type
+from features.folder.layout import Layout
+from features.folder.listing import SIDES
+from features.folder.matching import sample_order
+from features.folder.settings import Section
+from features.folder.sides import read_side, unused
+from features.folder.source import Source, open_pairs
+from features.folder.values import COLUMNS, Bounds
+from features.read import table
+from features.tables import Names, Tables
+
+
+def read_tables(layout: Layout) -> Tables:
+    sources, bounds = layout.sources, layout.settings.scale
+    train, summary = read_rows(sources["train"], "training ratings", bounds)
+    if train.is_empty():
+        raise InputError.at(sources["train"][0].path, None, "holds no ratings")
+    valid = None
+    if sources["valid"]:
+        valid, said = read_rows(sources["valid"], "validation ratings", bounds)
+        summary += said
+    test, said = read_test(sources["test"], sources["sample"])
+    summary += said
+    parts = [rows for rows in (train, valid, test) if rows is not None]
+    known = {r: pl.concat(rows[COLUMNS[r]] for rows in parts).unique() for r in SIDES.values()}
+    sides = {}
+    for name, role in SIDES.items():
+        sides[name], said = read_side(sources[name], role, known[role])
+        summary += said
+    summary += [f"{path.name}: passed over, as {why}." for path, why in layout.passed_over.items()]
+    names = _names(layout, {role: id_type(ids) for role, ids in known.items()})
+    return Tables(train, valid, test, sides["users"], sides["items"], names, bounds, summary)
+
+
+def pairs_from_file(path: Path, names: Names) -> pl.DataFrame:
+    """`user_id`, `item_id`, and `time` if the file and the training rows have one."""
+    return pairs_source(path, names).read()
+
+
+def pairs_source(path: Path, names: Names) -> Source:
+    sections = [Section(**json.loads(text)) for text in names.sections.values()]
+    return open_pairs(path, sections, names.columns, names.split)
+
+
+def read_rows(
+    sources: Sequence[Source], what: str, bounds: Bounds = None
+) -> tuple[pl.DataFrame, list[str]]:
+    """A table's files, one below the other, and a sentence for each."""
+    parts, summary = [], []
+    for source in sources:
+        parts.append(source.read(bounds))
+        if parts[-1].columns != parts[0].columns:
+            cause = f"must have the same roles among its columns as {sources[0].path.name}"
+            raise source.columns.fault("time", cause)
+        if sum(map(len, parts)) > table.MAX_ROWS:
+            raise table.too_long(" with ".join(str(each.path) for each in sources))
+        rest = [name for name in source.others if name not in source.id_columns()]
+        summary.append(f"{source.path.name}: {len(parts[-1]):,} {what}{unused(rest)}.")
+    return pl.concat(parts), summary
+
+
+def read_test(tests: list[Source], samples: list[Source]) -> tuple[pl.DataFrame | None, list[str]]:
+    if not samples:
+        return read_rows(tests, "test rows") if tests else (None, [])
+    sample = samples[0]
+    rows = sample.read() if sample.roles.has_pair else pl.DataFrame()
+    if any(test.roles.used for test in tests):
+        given, summary = read_rows(tests, "test rows")
+        given = given[sample_order(sample, tests, given)]
+        rows = pl.DataFrame(given.to_dict() | rows.to_dict())
+    else:
+        summary = [f"{test.path.name}: passed over, as the sample has the pairs." for test in tests]
+    summary.append(
+        f"{sample.path.name}: the sample submission, with {len(rows):,} rows to hand in."
+    )
+    return rows.select(name for name in COLUMNS.values() if name in rows.columns), summary
+
+
+def _names(layout: Layout, id_types: dict[str, str]) -> Names:
+    columns = {"user": "user", "item": "item"} | layout.sources["train"][0].roles.columns
+    sections = {
+        name: json.dumps(asdict(replace(source.section, file=None, rating=None)))
+        for name in ("test", "sample", "train")
+        for source in layout.sources[name][:1]
+        if replace(source.section, file=None, rating=None) != Section()
+    }
+    user, item, rating = (columns[role] for role in ("user", "item", "rating"))
+    split = layout.settings.split
+    return Names(user, item, rating, columns.get(TIME), split, id_types, sections)

@@ -1,0 +1,90 @@
+"""Read the tables that describe users or items, and join them into one."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import polars as pl
+
+from features.folder.side_columns import side_table
+from features.folder.source import Source
+from features.folder.values import COLUMNS, ID, Blame, checked
+from features.read.lines import LINE
+from features.read.parquet import as_text
+from features.tables import SideTable
+
+# With more rows than this to an id, a table lists events or links, and is not one of profiles.
+MAX_ROWS_AN_ID = 1.5
+
+
+def read_side(
+    sources: Sequence[Source], role: str, known: pl.Series
+) -> tuple[SideTable | None, list[str]]:
+    """The table, and a sentence for each file. `known` are the ids that the competition has."""
+    key, parts, summary = COLUMNS[role], {}, []
+    for source in sources:
+        if (rows := _read_profiles(source, role)) is None:
+            summary.append(f"{source.path.name}: passed over, as it has many rows for each {role}.")
+        else:
+            parts[source.path.name] = rows
+    if not parts:
+        return None, summary
+    # Files with the same columns are parts of one table. The others add columns to it.
+    stacks: dict[tuple[str, ...], list[str]] = {}
+    for name, rows in parts.items():
+        stacks.setdefault(tuple(rows.columns), []).append(name)
+    joined = pl.concat(rows.select(key) for rows in parts.values()).unique(maintain_order=True)
+    columns: dict[str, list[str]] = {}
+    for names in stacks.values():
+        rows = pl.concat(parts[name] for name in names).unique(key, keep="first")
+        width = joined.width
+        joined = joined.join(rows, key, "left", suffix=f" ({names[0]})", maintain_order="left")
+        columns |= dict.fromkeys(names, joined.columns[width:])
+    table = side_table(joined)
+    lines = [sentence(n, role, rows[key], columns[n], table, known) for n, rows in parts.items()]
+    return table, [*lines, *summary]
+
+
+def sentence(
+    place: str, role: str, ids: pl.Series, columns: list[str], table: SideTable, known: pl.Series
+) -> str:
+    matched = f"{ids.is_in(known.implode()).sum():,} of the {len(known):,} {role}s"
+    title = f"; {table.name} is the name" if table.name in columns else ""
+    rest = [name for name in columns if name not in (*table.features, table.name)]
+    return f"{place}: {len(ids):,} {role} rows, matching {matched}{title}{unused(rest)}."
+
+
+def unused(columns: Sequence[str]) -> str:
+    return f"; unused columns: {', '.join(columns)}" if columns else ""
+
+
+def profiles(text: pl.DataFrame, ids: pl.Series, role: str, blame: Blame) -> pl.DataFrame | None:
+    """One row for each id. A long table of one column gives lists, and a wider one None."""
+    key = COLUMNS[role]
+    rows = checked({key: (ids, ID)}, blame).hstack(text.drop(key, strict=False))
+    is_new = rows.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    distinct = rows.filter(is_new)
+    if _is_long(distinct[key]):
+        if rows.width != 2:
+            return None
+        lists = distinct.group_by(key, maintain_order=True).agg(pl.last().drop_nulls())
+        return lists.select(key, as_text(pl.last(), lists.dtypes[1]).alias(rows.columns[1]))
+    conflicts = (is_new & ~rows[key].is_first_distinct()).arg_true()
+    if len(conflicts):
+        row = conflicts[0]
+        raise blame(row, f"{role} {rows[key][row]} has an earlier row too, with other values")
+    return distinct
+
+
+def _read_profiles(source: Source, role: str) -> pl.DataFrame | None:
+    file, column = source.file.with_late_keys(), source.roles.columns[role]
+    blocks = file.blocks(file.columns)
+    first = next(blocks)
+    # Spares reading the millions of rows that such a table may have.
+    if len(file.columns) > 2 and _is_long(first.drop(LINE).unique()[column]):
+        return None
+    rows = pl.concat(chain([first], blocks), rechunk=True)
+    return profiles(rows.drop(LINE, column), rows[column], role, source.blame(rows))
+
+
+def _is_long(ids: pl.Series) -> bool:
+    return len(ids) > MAX_ROWS_AN_ID * ids.n_unique()

@@ -1,0 +1,126 @@
+"""Ids, ratings and times on any scale, from text or from typed columns."""
+
+from collections.abc import Callable
+from typing import Final, TypeAlias
+
+import polars as pl
+
+from features.columns import TIME, USER_ID
+from features.errors import InputError
+from features.folder.roles import Roles
+from features.read.cells import TIME_FORMATS, Kind, fill_dates, only
+from features.read.lines import quoted
+from features.tables import ITEM_ID, RATING
+
+Bounds: TypeAlias = tuple[float, float] | None
+# Makes the error for a row's position and a cause.
+Blame: TypeAlias = Callable[[int, str], InputError]
+
+PAIR: Final = (USER_ID, ITEM_ID)
+COLUMNS: Final = {"user": USER_ID, "item": ITEM_ID, "rating": RATING, "time": TIME}
+
+_DATE_FORMATS = (
+    *TIME_FORMATS,
+    "%Y-%m-%d %H:%M:%S%.f UTC",
+    "%d-%b-%Y",
+    "%d %B %Y",
+    "%B %d, %Y",
+    "%a %b %d %H:%M:%S %z %Y",
+)
+
+
+def id_text(values: pl.Series) -> pl.Series:
+    """Ids as text, null where there is none. pandas turns the id 1 into 1.0, so that is undone."""
+    if values.dtype.is_integer():
+        return values.cast(pl.String)
+    if values.dtype.is_float():
+        whole = only(values, values == values.round()).cast(pl.Int64, strict=False)
+        return whole.cast(pl.String).fill_null(values.fill_nan(None).cast(pl.String))
+    text = values.cast(pl.String).str.strip_chars()
+    if text.str.ends_with(".0").all() and text.str.contains(r"^-?\d+\.0$").all():
+        return text.str.strip_suffix(".0")
+    is_unusable = text.str.contains(r"[\x00-\x1f]|^(#NAME\?|#REF!|#VALUE!|#N/A|)$")
+    return only(text, ~is_unusable) if is_unusable.any() else text
+
+
+def numbers(values: pl.Series) -> pl.Series:
+    """Finite numbers, with a decimal point or comma. Anything else is null."""
+    if not values.dtype.is_numeric():
+        values = values.cast(pl.String)
+        if values.cast(pl.Float64, strict=False).null_count() > values.null_count():
+            values = values.str.strip_chars().str.replace(",", ".", literal=True)
+    parsed = values.cast(pl.Float64, strict=False)
+    return only(parsed, parsed.is_finite())
+
+
+def dates(text: pl.Series) -> pl.Series:
+    """Dates in any spelling that has one reading."""
+    unknown = pl.Series(text.name, dtype=pl.Datetime("ms")).extend_constant(None, len(text))
+    time = fill_dates(unknown, text, _DATE_FORMATS)
+    return only(time, time.dt.year() >= 1000)  # 01/02/18 is not in the year 1.
+
+
+def _times(values: pl.Series) -> pl.Series:
+    if values.dtype in (pl.Date, pl.Datetime):
+        return values.dt.epoch("ms").cast(pl.Datetime("ms"))
+    count = numbers(values)
+    if count.count() and count.is_between(19000101, 21001231).all():
+        text = count.cast(pl.Int64).cast(pl.String)
+        return text.str.to_datetime("%Y%m%d", time_unit="ms", strict=False)
+    # 1e11 is the year 5138 in seconds and 1973 in milliseconds, so the size tells the unit.
+    unit = pl.when(count.abs() < 1e11).then(1000).when(count.abs() < 1e14).then(1)
+    time = (count * pl.select(unit).to_series()).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    if count.has_nulls():
+        return time.fill_null(dates(values.cast(pl.String).str.strip_chars()))
+    return time
+
+
+def rating_kind(bounds: Bounds) -> Kind:
+    if bounds is None:
+        return Kind("a number", numbers)
+
+    def parse(values: pl.Series) -> pl.Series:
+        parsed = numbers(values)
+        return only(parsed, parsed.is_between(*bounds))
+
+    return Kind("a number from {:g} to {:g}".format(*bounds), parse)
+
+
+ID = Kind("an id (not empty, and no line break or spreadsheet error)", id_text)
+_TIME = Kind(
+    "a date such as 2018-05-29 or 2018-05-29 17:30:00, or seconds or milliseconds since 1970",
+    _times,
+)
+
+
+def interactions(
+    rows: pl.DataFrame, roles: Roles, blame: Blame, bounds: Bounds = None
+) -> pl.DataFrame:
+    """The columns that have a role, checked and under Podium's names."""
+    kinds = {"user": ID, "item": ID, "rating": rating_kind(bounds), "time": _TIME}
+    sources = {role: (rows[name], kinds[role]) for role, name in roles.columns.items()}
+    for name, pattern in roles.split.items():
+        parts = rows[name].cast(pl.String).str.extract_groups(rf"^\s*(?:{pattern})\s*$")
+        for role in ("user", "item"):
+            sources[role] = rows[name], _already(id_text(parts.struct.field(role)), pattern)
+    return checked({COLUMNS[role]: sources[role] for role in COLUMNS if role in sources}, blame)
+
+
+def _already(ids: pl.Series, pattern: str) -> Kind:
+    return Kind(f"of the form {pattern}", lambda _: ids)
+
+
+def checked(sources: dict[str, tuple[pl.Series, Kind]], blame: Blame) -> pl.DataFrame:
+    """Each column parsed as its kind, or the error for the first row where that fails."""
+    values, faults = {}, []
+    for name, (cells, kind) in sources.items():
+        if cells.dtype.is_nested() or cells.dtype == pl.Object:
+            raise blame(0, f"{cells.name} is a {cells.dtype}, but must be {kind.expected}")
+        values[name] = kind.parse(cells)
+        if values[name].has_nulls():
+            row = values[name].is_null().arg_true()[0]
+            cell = quoted(None if cells[row] is None else str(cells[row]))
+            faults.append((row, f"{cells.name} is {cell}, but must be {kind.expected}"))
+    if faults:
+        raise blame(*min(faults, key=lambda fault: fault[0]))
+    return pl.DataFrame(values)
