@@ -1,12 +1,29 @@
 """The figures and the wording that the two courses ask for."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from features.arrays import Floats
+from validation.metrics import F1, USER_F1
 
 ALL_ONES_F1 = 0.12
 FULL_MARKS_F1 = 0.6
 ERROR_BANDS = (">=0 and <1", ">=1 and <2", ">=2 and <3", ">=3 and <4", ">=4")
+
+
+def star_figures(truth: Floats, predictions: Floats) -> dict[str, Any]:
+    """What the USC course asks to see beside the score."""
+    return {
+        "errors": error_counts(truth, predictions),
+        "signed_errors": signed_error_counts(truth, predictions),
+    }
+
+
+def visit_figures(scores: Mapping[str, float]) -> dict[str, Any]:
+    """What the Cornell course asks to see beside the score."""
+    return {"points": {m.name: cornell_points(scores[m.name]) for m in (F1, USER_F1)}}
 
 
 def cornell_points(f1: float) -> float:
@@ -20,10 +37,11 @@ def error_counts(truth: Floats, predictions: Floats) -> dict[str, int]:
 
 
 def signed_error_counts(truth: Floats, predictions: Floats) -> dict[str, int]:
-    """Prediction minus actual, in bands of one star."""
-    bands = np.floor(predictions - truth).astype(int) + 4
-    names = [*(f">={low} and <{low + 1}" for low in range(-4, 4)), ">=4"]
-    return dict(zip(names, np.bincount(bands, minlength=9).tolist(), strict=True))
+    """Prediction minus actual, in bands of one star. Only an unclipped file has any below -4."""
+    bands = np.floor(predictions - truth).clip(-5, 4).astype(int) + 5
+    names = ["<-4", *(f">={low} and <{low + 1}" for low in range(-4, 4)), ">=4"]
+    counts = dict(zip(names, np.bincount(bands, minlength=10).tolist(), strict=True))
+    return {name: count for name, count in counts.items() if count or name != "<-4"}
 
 
 def usc_block(method: str, errors: dict[str, int], rmse: float, seconds: float) -> str:
