@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
 
 SAMPLE := submissions/sample
-TASKS := visits stars last-review
+TASKS := visits stars last-review ratings
 
 # Quotes keep the spaces in DATA, but stop the shell from expanding a leading ~. So make does it.
 DATA_PATH = $(subst <start>,,$(subst <start>~/,$(HOME)/,<start>$(DATA)))
@@ -25,7 +25,7 @@ help:
 	@echo 'make install              build $(VENV); the targets above do so when they must'
 	@echo 'make constraints          pin the newest dependencies in constraints.txt'
 	@echo
-	@echo 'Without DATA, a command runs on generated data for all three tasks, in $(SAMPLE)/.'
+	@echo 'Without DATA, a command runs on generated data for every task, in $(SAMPLE)/.'
 	@echo 'ARGS passes options on: make submit DATA=~/yelp ARGS="--preset fast"'
 
 install: $(VENV)/.installed

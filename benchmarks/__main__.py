@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import podium
-from benchmarks import ablations, honesty, scores, speed
+from benchmarks import ablations, honesty, scores, speed, tuning
 from benchmarks.kit import Kit
 from benchmarks.pages import publish
 
@@ -22,7 +22,8 @@ SECTIONS = {
     "rating-stack": ablations.rating_stack,
     "visits-stack": ablations.visits_stack,
     "intervals": honesty.intervals,
-    "tuning": honesty.tuning,
+    "traps": honesty.traps,
+    "tuning": tuning.tuning,
 }
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import podium
 from benchmarks.kit import Kit
 from benchmarks.pages import Row
-from podium.tasks import load_task
+from solution.ratings.kind import RATINGS
+from solution.visits.kind import VISITS
 
 SEED = 1
 GROUPS = (
@@ -25,7 +26,7 @@ def feature_groups(kit: Kit) -> Iterator[Row]:
 
 
 def rating_stack(kit: Kit) -> Iterator[Row]:
-    usual = load_task("stars").presets["full"].predictors
+    usual = RATINGS.presets["full"].predictors
     changes = {
         **_lineups(usual, extras=("lightgbm", "svd")),
         "a blend, no meta-learner": {"stacker": "blend"},
@@ -35,7 +36,7 @@ def rating_stack(kit: Kit) -> Iterator[Row]:
 
 def visits_stack(kit: Kit) -> Iterator[Row]:
     places = {name: kit.lay_out(name, SEED) for name in ("visits-yelp", "visits-tv")}
-    usual = load_task("visits").presets["full"].predictors
+    usual = VISITS.presets["full"].predictors
     changes = {
         **_lineups(usual, extras=("ease", "ease-normalised", "ease-popularity", "als")),
         "a vote, no blend": {"stacker": "vote"},

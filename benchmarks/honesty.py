@@ -1,100 +1,125 @@
-"""Do the intervals hold the graded score, and does tuning leave it no worse?"""
+"""Is the estimate true on folders that people really assemble, and does its interval hold?"""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 import podium
+from benchmarks import resplits
 from benchmarks.kit import Kit
 from benchmarks.pages import Row
-from benchmarks.scores import CONTESTS
 from features.read.matrix import read_matrix
 
-SEEDS = range(1, 13)
-FIVES_PER_SEED = 4
+# The method was shaped on seeds below 100.
+SEEDS = range(101, 121)
+TRAP_SEEDS = (0, 101)
+TRAPS = [
+    *(("stars-phoenix", trap) for trap in ("train-totals", "val-totals", "doubled", "new-users")),
+    *(("stars-herec", trap) for trap in ("val-in-train", "doubled", "new-users")),
+    ("stars-phoenix", "val-in-train"),
+    ("last-phoenix", "later"),
+]
 # The visible visits of the five users in the real Cornell test file.
 CORNELL_ACTIVITY = (9, 30, 34, 46, 50)
 
-POOR_PLUGIN = """
-from solution.ratings.bayes.model import Bayes
-from solution.ratings.bias import Bias
 
-PREDICTORS = {
-    "poor-bayes": Bayes(rank=0, implicit_rank=4, noise_prior=4.0, sweeps=40),
-    "poor-bias": Bias(user_shrinkage=100.0, business_shrinkage=100.0, damping=1.0),
-}
-"""
+class Trial(NamedTuple):
+    estimate: float
+    interval: list[float] | None
+    graded: float
 
+    @property
+    def is_inside(self) -> bool:
+        return self.interval is not None and self.interval[0] <= self.graded <= self.interval[1]
 
-def intervals(kit: Kit) -> Iterator[Row]:
-    for name in ("stars-phoenix", "stars-herec", "visits-yelp", "visits-tv"):
-        metric = CONTESTS[name][0][0]
-        yield _coverage(f"`{name}`", [_trial(kit, kit.lay_out(name, s), metric) for s in SEEDS])
-    trials = [_trial(kit, place, "f1") for seed in SEEDS for place in _five_users(kit, seed)]
-    yield _coverage("`visits-yelp`, five heavy users", trials)
+    def __str__(self) -> str:
+        ends = "{:.3f} to {:.3f}".format(*self.interval) if self.interval else "no interval"
+        return f"{self.estimate:.3f} ({ends}); {self.graded:.3f}"
 
 
-def tuning(kit: Kit) -> Iterator[Row]:
-    for name, (metrics, _) in CONTESTS.items():
-        yield {"Set": f"`{name}`", "Start": "the defaults", **_tuned(kit, name, metric=metrics[0])}
-    (plugin := kit.scratch / "poor.py").write_text(POOR_PLUGIN)
-    poor = _tuned(
-        kit, "last-phoenix", metric="rmse", plugins=plugin, predictors="poor-bayes,poor-bias"
-    )
-    yield {"Set": "`last-phoenix`", "Start": "poor settings", **poor}
-
-
-def _trial(kit: Kit, place: Path, metric: str) -> tuple[float, float, float, float]:
-    with kit.workdir() as workdir:
-        result = podium.submit(place / "data", workdir=workdir, metric=metric, preset="fast")
-        low, high = result.interval
-        return low, result.estimate, high, kit.grade(place, result.path, metric)
-
-
-def _coverage(label: str, trials: list[tuple[float, float, float, float]]) -> Row:
-    low, estimate, high, graded = np.array(trials).T
-    return {
-        "Set": label,
-        "Inside the interval": f"{np.sum((low <= graded) & (graded <= high))} of {len(trials)}",
-        "Mean width": f"{np.mean(high - low):.4f}",
-        "Graded less estimate, mean": f"{np.mean(graded - estimate):+.4f}",
-    }
-
-
-def _five_users(kit: Kit, seed: int) -> Iterator[Path]:
-    """Disjoint tests of five users, as near in activity to the real five as there are."""
-    source, place = kit.lay_out("visits-yelp", seed), kit.scratch / f"five-seed{seed}"
-    (place / "data").mkdir(parents=True, exist_ok=True)
-    if not (train := place / "data" / "user-business.csv").exists():
-        train.symlink_to(source / "data" / train.name)
-    files = {
-        name: read_matrix(source / name) for name in ("data/user-business_test.csv", "truth.csv")
-    }
-    activity = files["data/user-business_test.csv"].sum(axis=1).astype(float)
-    for _ in range(FIVES_PER_SEED):
-        users = []
-        for wanted in CORNELL_ACTIVITY:
-            users.append(np.abs(activity - wanted).argmin())
-            activity[users[-1]] = np.inf
-        for name, matrix in files.items():
-            np.savetxt(place / name, matrix[users], "%d", ",")
-        yield place
-
-
-def _tuned(kit: Kit, name: str, **options: Any) -> Row:
-    place, metric = kit.lay_out(name), options["metric"]
-    with kit.workdir() as workdir:
-        options |= {"workdir": workdir, "preset": "fast"}
-        before = podium.submit(place / "data", Path(workdir) / "before.csv", **options).path
-        adopted = podium.tune(place / "data", trials=30, **options).adopted
-        after = podium.submit(place / "data", **options).path
-        truth = place / ("data" if name.startswith("last") else "truth.csv")
-        gain = podium.score(after, truth, before).gains[metric]
-        return {
-            "Before": f"{kit.grade(place, before, metric):.4f}",
-            "After": f"{kit.grade(place, after, metric):.4f}",
-            "Adopted": "yes" if adopted else "no",
-            "Gain (95% interval)": gain,
+def traps(kit: Kit) -> Iterator[Row]:
+    for name, trap in TRAPS:
+        # The seed does not change a split in time.
+        seeds = TRAP_SEEDS[:1] if trap == "later" else TRAP_SEEDS
+        trials = {
+            f"Seed {s}": _submitted(kit, kit.lay_out(name, s, trap=trap), "rmse") for s in seeds
         }
+        yield {"Set": f"`{name}`", "Trap": f"`{trap}`", **trials}
+
+
+def intervals(kit: Kit, seeds: range = SEEDS, only: str = "") -> Iterator[Row]:
+    for label, trial in _kinds(kit).items():
+        if only in label:
+            trials = [trial(seed) for seed in seeds]
+            claimed = [each for each in trials if each.interval]
+            widths = [np.ptp(each.interval or ()) for each in claimed]
+            yield {
+                "Test set": label,
+                "Inside": f"{sum(each.is_inside for each in claimed)} of {len(claimed)}",
+                "Mean width": f"{np.mean(widths):.3f}" if widths else "",
+                "Graded less estimate": f"{np.mean([t.graded - t.estimate for t in trials]):+.4f}",
+            }
+
+
+def _kinds(kit: Kit) -> dict[str, Callable[[int], Trial]]:
+    def laid_out(name: str, metric: str, trap: str | None, seed: int) -> Trial:
+        return _submitted(kit, kit.lay_out(name, seed, trap=trap), metric, preset="fast")
+
+    def resplit(source: Callable[[Kit], pl.DataFrame], split: resplits.Split, seed: int) -> Trial:
+        train, test, options = split(source(kit), np.random.default_rng(seed))
+        model = podium.fit(train, unlabelled=test, preset="fast", cache=False, **options)
+        errors = model.predict(test) - test["rating"].to_numpy()
+        return Trial(model.estimate, model.interval, float(np.sqrt(np.mean(errors**2))))
+
+    films, reviews = partial(resplit, resplits.films), partial(resplit, resplits.reviews)
+    return {
+        "`stars-phoenix`": partial(laid_out, "stars-phoenix", "rmse", None),
+        "`stars-herec`": partial(laid_out, "stars-herec", "rmse", None),
+        "`stars-phoenix`, no validation file": partial(
+            laid_out, "stars-phoenix", "rmse", "doubled"
+        ),
+        "`stars-phoenix`, new users": partial(laid_out, "stars-phoenix", "rmse", "new-users"),
+        "MovieLens, random rows": partial(films, resplits.at_random),
+        "MovieLens, ten rows of each user": partial(films, resplits.ten_each),
+        "MovieLens, new items": partial(films, resplits.new_items),
+        "MovieLens, each user's latest": partial(films, resplits.latest_of_each),
+        "MovieLens, after a date": partial(films, resplits.after_a_date),
+        "Phoenix, all rows of new users": partial(reviews, resplits.new_users),
+        "Phoenix, each user's latest": partial(reviews, resplits.latest_of_each),
+        "Phoenix, after a date": partial(reviews, resplits.after_a_date),
+        "Phoenix, after a date, undated": partial(reviews, resplits.undated_future),
+        "`visits-yelp`": partial(laid_out, "visits-yelp", "f1", None),
+        "`visits-tv`": partial(laid_out, "visits-tv", "f1", None),
+        "`visits-yelp`, five heavy users": partial(_five_users, kit),
+    }
+
+
+def _submitted(kit: Kit, place: Path, metric: str, **options: Any) -> Trial:
+    if (later := place / "data" / "later.csv").exists():
+        options["test"] = later
+    with kit.workdir() as workdir:
+        result = podium.submit(
+            place / "data", workdir=workdir, metric=metric, cache=False, **options
+        )
+        return Trial(result.estimate, result.interval, kit.grade(place, result.path, metric))
+
+
+def _five_users(kit: Kit, seed: int) -> Trial:
+    """A test of five users, as near in activity to the real five as there are."""
+    place = kit.scratch / f"five-seed{seed}"
+    shutil.copytree(kit.lay_out("visits-yelp", seed), place, dirs_exist_ok=True)
+    files = {
+        name: read_matrix(place / name) for name in ("data/user-business_test.csv", "truth.csv")
+    }
+    activity, users = files["data/user-business_test.csv"].sum(axis=1).astype(float), []
+    for wanted in CORNELL_ACTIVITY:
+        users.append(np.abs(activity - wanted).argmin())
+        activity[users[-1]] = np.inf
+    for name, matrix in files.items():
+        np.savetxt(place / name, matrix[users], "%d", ",")
+    return _submitted(kit, place, "f1", preset="fast")

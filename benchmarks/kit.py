@@ -14,8 +14,9 @@ from typing import Any
 
 import polars as pl
 
-from features.columns import BUSINESS_ID, USER_ID
-from validation.splits import last_reviews
+from features.columns import USER_ID
+from features.yelp.fields import BUSINESS_ID
+from validation.sampling import last_rows
 
 PEER_LIBRARIES = ("numpy", "scipy", "polars", "pandas", "scikit-surprise", "xgboost-cpu", "myfm")
 PODIUM = Path(sys.executable).with_name("podium")
@@ -64,11 +65,11 @@ class Kit:
             (home / "ready").touch()
         return home / "bin" / "python"
 
-    def lay_out(self, name: str, seed: int = 0, copies: int = 1) -> Path:
-        place = self.scratch / f"{name}-seed{seed}-x{copies}"
+    def lay_out(self, name: str, seed: int = 0, copies: int = 1, trap: str | None = None) -> Path:
+        place = self.scratch / f"{name}-seed{seed}-x{copies}-{trap or 'clean'}"
         if not place.exists():
-            draft = place.with_suffix(".draft")
-            self._script("lay_out.py", name, draft, "--seed", seed, "--copies", copies)
+            draft, trapped = place.with_suffix(".draft"), ("--trap", trap) if trap else ()
+            self._script("lay_out.py", name, draft, "--seed", seed, "--copies", copies, *trapped)
             draft.rename(place)
         return place
 
@@ -78,7 +79,7 @@ class Kit:
         shutil.copytree(self.lay_out(name) / "data", place / "data", dirs_exist_ok=True)
         (path,) = (place / "data").glob("*review.json")
         reviews = pl.read_ndjson(path, infer_schema_length=None)
-        last = last_reviews(reviews, USER_ID, ["date", BUSINESS_ID])
+        last = last_rows(reviews, USER_ID, ["date", BUSINESS_ID])
         reviews.filter(~pl.int_range(pl.len()).is_in(last.tolist())).write_ndjson(path)
         return place
 
@@ -87,7 +88,7 @@ class Kit:
 
     def peer(self, name: str, place: Path) -> tuple[Process, Path]:
         path = place / f"{name}.csv"
-        return self._script("peers.py", name, place, path), path
+        return timed(self.python, "-B", self.folder / "peers.py", name, place, path), path
 
     def submit(self, place: Path, *words: object) -> tuple[Process, Path]:
         """With default settings and no cached fit."""
@@ -100,4 +101,4 @@ class Kit:
         return tempfile.TemporaryDirectory(dir=self.scratch)
 
     def _script(self, name: str, *words: object) -> Process:
-        return timed(self.python, "-B", self.folder / name, *words)
+        return timed(sys.executable, "-B", self.folder / name, *words)

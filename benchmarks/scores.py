@@ -7,7 +7,7 @@ import podium
 from benchmarks.kit import Kit
 from benchmarks.pages import Row
 from benchmarks.surprise_counterparts import compare
-from podium.tasks import load_task
+from podium.competitions import COMPETITIONS
 
 RATING_PEERS = ("boosted", "bayes-fm", "duo")
 CONTESTS = {
@@ -39,7 +39,7 @@ def beside_peers(kit: Kit) -> Iterator[Row]:
 def methods(kit: Kit) -> Iterator[Row]:
     for task, kinds in (("stars", ("stars", "last")), ("visits", ("visits",))):
         sets = {name: aims[0][0] for name, aims in CONTESTS.items() if name.startswith(kinds)}
-        for method in load_task(task).predictors:
+        for method in COMPETITIONS[task].kind.predictors:
             row = {"Method": f"`{method}`"}
             for name, metric in sets.items():
                 place = kit.lay_out(name)

@@ -12,13 +12,13 @@ import surprise
 from threadpoolctl import threadpool_limits
 
 from features.arrays import Floats
-from features.columns import PAIR, STARS
-from features.data import RatingData
+from features.columns import PAIR, RATING
+from features.dataset import Dataset
+from podium.competitions.stars import STARS
 from podium.options import Options
-from podium.tasks import load_task
 from solution.fits import Fit, run_fit
 from solution.predictor import SCORE, Context
-from solution.ratings.catalogue import PREDICTORS
+from solution.ratings.kind import PREDICTORS
 
 # Surprise has no adjusted cosine.
 SIMILARITIES = ("pearson", "cosine")
@@ -38,23 +38,22 @@ COUNTERPARTS: list[tuple[str, Any, dict[str, Any]]] = [
 
 
 def compare(data_folder: Path) -> list[dict[str, Any]]:
-    """A row for each counterpart, on the graded rows of a `stars` folder.
+    """A row for each counterpart, on the validation rows of a `stars` folder.
 
     Times are processor seconds on one thread. They leave out reading the files, building
     Surprise's trainset, and compiling. Surprise's neighbours hold several dense square matrices.
     """
-    competition = load_task("stars").load(data_folder, Options())
-    graded = competition.graded
-    data = graded.data
-    assert isinstance(data, RatingData)
-    pairs = data.unlabelled.select(PAIR)[graded.rows].rows()
-    ratings = [(*row, None) for row in data.known.select(*PAIR, STARS).iter_rows()]
+    split = STARS.split(data_folder, Options())
+    data, validation = split.train, split.validation
+    assert isinstance(data, Dataset)
+    pairs = data.unlabelled.select(PAIR)[validation.rows].rows()
+    ratings = [(*row, None) for row in data.known.select(*PAIR, RATING).iter_rows()]
     trainset = surprise.Dataset(surprise.Reader()).construct_trainset(ratings)
 
-    def ours(method: str, data: RatingData) -> Floats:
+    def ours(method: str, data: Dataset) -> Floats:
         # A fresh copy has nothing cached from an earlier fit.
         output = run_fit(Fit(method, PREDICTORS[method], Context()), replace(data))
-        return output.columns[SCORE][graded.rows]
+        return output.columns[SCORE][validation.rows]
 
     def theirs(algorithm: Any) -> Floats:
         algorithm.fit(trainset)
@@ -64,7 +63,7 @@ def compare(data_folder: Path) -> list[dict[str, Any]]:
         start = time.process_time()
         predicted = predict()
         seconds = time.process_time() - start
-        return float(np.sqrt(np.mean((predicted - competition.truth) ** 2))), seconds
+        return float(np.sqrt(np.mean((predicted - split.truth) ** 2))), seconds
 
     rows = []
     with threadpool_limits(1):

@@ -7,40 +7,40 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Floats, sums
-from features.columns import BUSINESS, STARS, USER
-from features.sides import Sides
+from features.columns import ITEM, RATING, USER
 
 
 @dataclass(frozen=True)
 class Biases:
-    """stars = mean + b_user + b_business (Koren 2010, "Factor in the neighbors", section 2.1)."""
+    """rating = mean + b_user + b_item (Koren 2010, "Factor in the neighbors", section 2.1)."""
 
     mean: float
     user: Floats
-    business: Floats
+    item: Floats
 
     @classmethod
     def fit(
         cls,
         known: pl.DataFrame,
-        sides: Sides,
+        shape: tuple[int, int],
         user_shrinkage: float = 8.0,
-        business_shrinkage: float = 2.5,
+        item_shrinkage: float = 2.5,
         sweeps: int = 5,
     ) -> Self:
         """Alternate between the two sides. A shrinkage counts imaginary average ratings."""
-        users, businesses, stars = (known[name].to_numpy() for name in (USER, BUSINESS, STARS))
-        mean = float(stars.mean())
-        user_weight = np.bincount(users, minlength=len(sides.users)) + user_shrinkage
-        business_weight = (
-            np.bincount(businesses, minlength=len(sides.businesses)) + business_shrinkage
-        )
-        user, business = np.zeros(len(user_weight)), np.zeros(len(business_weight))
+        users, items, ratings = (known[name].to_numpy() for name in (USER, ITEM, RATING))
+        mean = float(ratings.mean())
+        user_weight = np.bincount(users, minlength=shape[0]) + user_shrinkage
+        item_weight = np.bincount(items, minlength=shape[1]) + item_shrinkage
+        user, item = np.zeros(len(user_weight)), np.zeros(len(item_weight))
         for _ in range(sweeps):
-            business = sums(businesses, stars - mean - user[users], len(business)) / business_weight
-            user = sums(users, stars - mean - business[businesses], len(user)) / user_weight
-        return cls(mean, user, business)
+            item = sums(items, ratings - mean - user[users], len(item)) / item_weight
+            user = sums(users, ratings - mean - item[items], len(user)) / user_weight
+        return cls(mean, user, item)
+
+    def of(self, side: str) -> Floats:
+        return self.user if side == USER else self.item
 
     def predict(self, pairs: pl.DataFrame) -> Floats:
-        user, business = pairs[USER].to_numpy(), pairs[BUSINESS].to_numpy()
-        return self.mean + self.user[user] + self.business[business]
+        user, item = pairs[USER].to_numpy(), pairs[ITEM].to_numpy()
+        return self.mean + self.user[user] + self.item[item]

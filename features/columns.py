@@ -4,23 +4,23 @@ from typing import Final
 
 # Ids as the files spell them.
 USER_ID: Final = "user_id"
-BUSINESS_ID: Final = "business_id"
-ID_PAIR: Final = (USER_ID, BUSINESS_ID)
+ITEM_ID: Final = "item_id"
+ID_PAIR: Final = (USER_ID, ITEM_ID)
 
-# Integer codes: positions in the sorted ids, and so row numbers of the profile tables.
+# Integer codes: row numbers of the user and item tables.
 USER: Final = "user"
-BUSINESS: Final = "business"
-PAIR: Final = (USER, BUSINESS)
+ITEM: Final = "item"
+PAIR: Final = (USER, ITEM)
 
-STARS: Final = "stars"
+ID_OF: Final = {USER: USER_ID, ITEM: ITEM_ID}
+OTHER_SIDE: Final = {USER: ITEM, ITEM: USER}
+
+RATING: Final = "rating"
 PREDICTION: Final = "prediction"
 TEXT: Final = "text"
 TIME: Final = "time"  # a datetime in UTC, as exact as the file has it
 DAY: Final = "day"  # whole days since 1970
 
-# A profile's totals. They count ratings that a competition hides.
-AVERAGE_STARS: Final = "average_stars"
-REVIEW_COUNT: Final = "review_count"
-
+HAS_PROFILE: Final = "has_profile"  # whether a side table has a row for this user or item
 WORDS: Final = "words"  # the distinct words of a text, hashed
-RESIDUAL: Final = "residual"  # stars less the bias model's prediction
+RESIDUAL: Final = "residual"  # the rating less the bias model's prediction

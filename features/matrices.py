@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from features.arrays import Floats
-from features.columns import PAIR
+from features.arrays import Floats, Integers
 
 Sparse: TypeAlias = sp.csr_array
 
@@ -47,18 +46,14 @@ def mean_rows(matrix: Sparse) -> Sparse:
     return scale_rows(matrix, 1 / np.maximum(matrix.sum(axis=1), 1e-12))
 
 
-def paired_dots(by_user: Sparse, by_business: Sparse, pairs: pl.DataFrame) -> Floats:
-    """For each pair, the dot product of the user's row and the business's, in bounded memory."""
-    users, businesses = (pairs[side].to_numpy() for side in PAIR)
-    by_user.sort_indices()
-    by_business.sort_indices()
-    cells = np.diff(by_user.indptr)[users].sum() + np.diff(by_business.indptr)[businesses].sum()
-    batches = np.array_split(np.arange(len(pairs)), cells // CELLS_AT_ONCE + 1)
+def paired_dots(left: Sparse, left_rows: Integers, right: Sparse, right_rows: Integers) -> Floats:
+    """The dot product of each pair of rows, in bounded memory."""
+    left.sort_indices()
+    right.sort_indices()
+    cells = np.diff(left.indptr)[left_rows].sum() + np.diff(right.indptr)[right_rows].sum()
+    batches = np.array_split(np.arange(len(left_rows)), cells // CELLS_AT_ONCE + 1)
     return np.concatenate(
-        [
-            by_user[users[rows]].multiply(by_business[businesses[rows]]).sum(axis=1)
-            for rows in batches
-        ]
+        [left[left_rows[rows]].multiply(right[right_rows[rows]]).sum(axis=1) for rows in batches]
     )
 
 

@@ -1,89 +1,157 @@
-"""The side tables of a rating task, in one spelling whatever the Yelp vintage."""
+"""The user and item tables, and what each of their columns is used for."""
 
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Self
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Final, NamedTuple, Self
 
+import numpy as np
 import polars as pl
 
-from features.columns import (
-    AVERAGE_STARS,
-    BUSINESS,
-    BUSINESS_ID,
-    DAY,
-    REVIEW_COUNT,
-    TEXT,
-    USER,
-    USER_ID,
-)
+from features.arrays import Integers
+from features.columns import HAS_PROFILE, ID_OF, ID_PAIR, ITEM, ITEM_ID, PAIR, RATING, USER
+from features.ids import CODE, Ids
+from features.matrices import Sparse, membership, sparse
 
-CODE = pl.Int32
+# What a field feeds: the trees, the Bayesian priors, a random effect for each partner, and a chart.
+TREES: Final = "trees"
+PRIOR: Final = "prior"
+EFFECT: Final = "effect"
+REPORT: Final = "report"
 
-USER_SCHEMA: dict[str, Any] = {
-    USER_ID: pl.String,
-    "has_profile": pl.Boolean,
-    REVIEW_COUNT: pl.Float64,
-    AVERAGE_STARS: pl.Float64,
-    "useful": pl.Float64,
-    "funny": pl.Float64,
-    "cool": pl.Float64,
-    "fans": pl.Float64,
-    "compliments": pl.Float64,  # all kinds together
-    "friend_count": pl.Float64,  # strangers to the task included
-    "elite": pl.List(pl.Int32),  # years
-    "joined": pl.Int32,  # days since 1970
-}
-BUSINESS_SCHEMA: dict[str, Any] = {
-    BUSINESS_ID: pl.String,
-    "has_profile": pl.Boolean,
-    REVIEW_COUNT: pl.Float64,
-    AVERAGE_STARS: pl.Float64,  # "stars" in the files: rounded to a half
-    "name": pl.String,
-    "city": pl.String,
-    "state": pl.String,
-    "postal_code": pl.String,
-    "latitude": pl.Float64,
-    "longitude": pl.Float64,
-    "is_open": pl.Boolean,
-}
+# A field's type is told by its column: numbers, text, lists of text, or lists of codes.
+NUMBER: Final = "number"
+CATEGORY: Final = "category"
+TAGS: Final = "tags"
+GRAPH: Final = "graph"
+LABEL: Final = "label"
 
 
-def empty_table(schema: dict[str, Any]) -> Any:
-    return field(default_factory=partial(pl.DataFrame, schema=schema))
+class Nouns(NamedTuple):
+    """What a summary or a report calls these things."""
+
+    item: str = "item"
+    items: str = "items"
+    rating: str = "rating"
+    ratings: str = "ratings"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of the user or item table, and the feature group that `--without` knows it by."""
+
+    side: str
+    column: str
+    group: str
+    uses: tuple[str, ...] = (TREES, PRIOR, REPORT)
 
 
 @dataclass(frozen=True, eq=False)
 class Sides:
-    """Everything known about users and businesses apart from their ratings.
+    """Everything known about users and items apart from their ratings.
 
-    `users` and `businesses` have one row for each code, with nulls where a profile is silent. The
-    other tables are long, sorted, and empty when their file is absent. Weekdays run from Monday, 0.
+    Each table has a row for each code: its id, `has_profile`, and columns that are null where a
+    profile is silent. The last row has no id, and stands for anyone unknown. `title` is the column
+    that holds the items' names.
     """
 
     users: pl.DataFrame
-    businesses: pl.DataFrame
-    friends: pl.DataFrame = empty_table({USER: CODE, "friend": CODE})
-    categories: pl.DataFrame = empty_table({BUSINESS: CODE, "category": pl.String})
-    attributes: pl.DataFrame = empty_table(
-        {BUSINESS: CODE, "attribute": pl.String, "value": pl.String}
-    )
-    hours: pl.DataFrame = empty_table(
-        {BUSINESS: CODE, "weekday": pl.Int8, "opens": pl.Float64, "closes": pl.Float64}
-    )
-    checkins: pl.DataFrame = empty_table(
-        {BUSINESS: CODE, "weekday": pl.Int8, "hour": pl.Int8, "count": pl.Int32}
-    )
-    photos: pl.DataFrame = empty_table({BUSINESS: CODE, "label": pl.String, "count": pl.Int32})
-    # A tip's user or business is null when that one is a stranger to the task.
-    tips: pl.DataFrame = empty_table(
-        {USER: CODE, BUSINESS: CODE, DAY: pl.Int32, "likes": pl.Int32, TEXT: pl.String}
-    )
+    items: pl.DataFrame
+    fields: tuple[Field, ...] = ()
+    title: str | None = None
 
-    def without_totals(self) -> Self:
-        """Blank the profile fields that were computed from hidden ratings."""
-        blank = [pl.lit(None, pl.Float64).alias(name) for name in (AVERAGE_STARS, REVIEW_COUNT)]
-        return replace(
-            self,
-            users=self.users.with_columns(blank),
-            businesses=self.businesses.with_columns(blank),
-        )
+    nouns: ClassVar[Nouns] = Nouns()
+
+    def table(self, side: str) -> pl.DataFrame:
+        return self.users if side == USER else self.items
+
+    @cached_property
+    def ids(self) -> dict[str, Ids]:
+        return {side: Ids(side, self.table(side)[ID_OF[side]].head(-1)) for side in PAIR}
+
+    def encode(self, rows: pl.DataFrame) -> pl.DataFrame:
+        codes = (ids.encode(rows[ids.column]) for ids in self.ids.values())
+        return pl.DataFrame(codes).hstack(rows.drop(ID_PAIR).get_columns())
+
+    def decode(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame(self.table(side)[ID_OF[side]].gather(pairs[side]) for side in PAIR)
+
+    def column(self, field: Field) -> pl.Series:
+        return self.table(field.side)[field.column]
+
+    def type_of(self, field: Field) -> str:
+        dtype = self.column(field).dtype
+        if isinstance(dtype, pl.List):
+            return TAGS if dtype.inner == pl.String else GRAPH
+        return CATEGORY if dtype == pl.String else NUMBER
+
+    def select(self, side: str, *types: str) -> list[Field]:
+        """The fields of these types that hold any value."""
+        own = (field for field in self.fields if field.side == side)
+        return [f for f in own if self.type_of(f) in types and self.column(f).count()]
+
+    def labels(self, field: Field) -> pl.DataFrame:
+        """A category or a list in long form: a row for each code and each `label` that it has."""
+        rows = self.column(field).to_frame(LABEL).with_row_index(field.side)
+        long = rows.explode(LABEL) if self.type_of(field) in (TAGS, GRAPH) else rows
+        return long.drop_nulls().cast({field.side: CODE})
+
+    def matrix(self, field: Field) -> Sparse:
+        """Codes by the labels that several of them share, or for a graph, codes by codes."""
+        rows, size = self.labels(field), len(self.table(field.side))
+        if self.type_of(field) == GRAPH:
+            return sparse(rows[field.side], rows[LABEL], (size, size))
+        return membership(rows[field.side], rows[LABEL], size)
+
+    def item_categories(self) -> Sparse:
+        """Items by the labels of their first list, or else of their first category."""
+        found = self.select(ITEM, TAGS) or self.select(ITEM, CATEGORY)
+        return self.matrix(found[0]) if found else Sparse((len(self.items), 0), dtype=np.float32)
+
+    def friendships(self) -> Sparse:
+        """Users by users, from their first graph."""
+        found, size = self.select(USER, GRAPH), len(self.users)
+        return self.matrix(found[0]) if found else Sparse((size, size), dtype=np.float32)
+
+    def traits(self) -> pl.DataFrame:
+        """Rows of `item` and `label`: what an item is like, in words that a reason can quote."""
+        tables = [self.labels(field) for field in self.select(ITEM, TAGS)]
+        for field in self.select(ITEM, CATEGORY):
+            named = (pl.lit(f"{field.column}=") + pl.col(LABEL)).alias(LABEL)
+            tables.append(self.labels(field).with_columns(named))
+        for field in self.select(ITEM, NUMBER):
+            if (flag := self.column(field).cast(pl.Float64)).is_in([0.0, 1.0]).all():
+                items = (flag == 1).arg_true().cast(CODE).to_frame(ITEM)
+                tables.append(items.with_columns(pl.lit(field.column).alias(LABEL)))
+        return pl.concat([pl.DataFrame(schema={ITEM: CODE, LABEL: pl.String}), *tables])
+
+    def listing(self) -> pl.DataFrame:
+        """Each item's id, `name`, a `place` that tells namesakes apart, and any stated rating."""
+        name = pl.col(self.title) if self.title else pl.lit(None, pl.String)
+        blanks = {"place": pl.lit(None, pl.String), RATING: pl.lit(None, pl.Float64)}
+        return self.items.select(ITEM_ID, name=name, **blanks).head(-1)
+
+    def without(self, fields: Iterable[Field]) -> Self:
+        """These columns go altogether, so that not even a plug-in finds them."""
+        gone = set(fields)
+        tables = (self.table(s).drop(f.column for f in gone if f.side == s) for s in PAIR)
+        users, items = tables
+        kept = tuple(field for field in self.fields if field not in gone)
+        return replace(self, users=users, items=items, fields=kept)
+
+    def with_table(self, side: str, table: pl.DataFrame) -> Self:
+        return replace(self, users=table) if side == USER else replace(self, items=table)
+
+    def anonymous(self, side: str, codes: Integers) -> Self:
+        """As if these users or items had no profile."""
+        table = self.table(side)
+        rows = np.arange(len(table))
+        rows[codes] = len(table) - 1
+        return self.with_table(side, table[rows].with_columns(table[ID_OF[side]]))
+
+    def before(self, pairs: pl.DataFrame) -> Self:
+        """Without whatever each user did from the day of their first of these pairs on."""
+        return self
+
+    def have_profiles(self, side: str) -> pl.Series:
+        return self.table(side)[HAS_PROFILE].head(-1)

@@ -1,12 +1,8 @@
 """A competition's tables, read and checked, from a folder or from frames."""
 
 from dataclasses import dataclass, field
-from typing import Final
 
 import polars as pl
-
-ITEM_ID: Final = "item_id"
-RATING: Final = "rating"
 
 
 @dataclass(frozen=True)

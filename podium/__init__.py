@@ -1,4 +1,7 @@
-"""Podium: leaderboard files for Yelp recommendation competitions, with an honest estimate."""
+"""Podium: leaderboard files for recommendation competitions, with an honest estimate."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import podium.own_packages  # noqa: F401  It must run before anything imports `features`.
 
@@ -7,6 +10,9 @@ from features.errors import InputError
 from podium.api import (
     bundle,
     check,
+    fit,
+    init,
+    load,
     recommend,
     report,
     runs,
@@ -18,10 +24,36 @@ from podium.api import (
     write_sample,
 )
 
+if TYPE_CHECKING:
+    from features.dataset import Dataset
+    from podium.model.model import Model
+    from solution.predictor import Context
+    from solution.ratings.damping import damped
+    from solution.settings import Choice, Range
+
+# What plug-ins and annotations need. These load the numerical libraries, so they wait to be used.
+_MODULES = {
+    "Choice": "solution.settings",
+    "Context": "solution.predictor",
+    "Dataset": "features.dataset",
+    "Model": "podium.model.model",
+    "Range": "solution.settings",
+    "damped": "solution.ratings.damping",
+}
+
 __all__ = [
+    "Choice",
+    "Context",
+    "Dataset",
     "InputError",
+    "Model",
+    "Range",
     "bundle",
     "check",
+    "damped",
+    "fit",
+    "init",
+    "load",
     "recommend",
     "report",
     "runs",
@@ -32,3 +64,13 @@ __all__ = [
     "validate",
     "write_sample",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_MODULES]

@@ -1,1 +1,1 @@
-"""The competitor: predictors, stacking, decisions and tuning."""
+"""The competitor: the pipeline, its predictors and its stackers."""

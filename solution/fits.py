@@ -1,44 +1,23 @@
-"""The unit of work: fit one model on one fold. The local run, the cache and Dask all call it."""
+"""The unit of work: fit one model on one dataset. Threads, the cache and Dask all call it."""
 
-import hashlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, singledispatch
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
-import polars as pl
 
-from features.arrays import Columns, Floats, Integers
-from features.data import Data, RatingData, VisitData
+from features.arrays import Columns
+from features.dataset import Data
 from features.errors import InputError
-from features.matrices import Sparse
-from solution.predictor import SCORE, Context, Predictor
+from solution.predictor import SCORE, Context, Explained, Predict, Predictor
 
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """Known rows to ask about, and further known rows whose answers the fit must do without."""
-
-    asked: Integers
-    withheld: Integers = field(default_factory=lambda: np.empty(0, int))
-
-    @cached_property
-    def digest(self) -> str:
-        rows = np.concatenate([self.asked, [-1], self.withheld], dtype=np.int64)
-        return hashlib.sha256(rows.tobytes()).hexdigest()
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Fold) and self.digest == other.digest
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """With no fold, the model learns from every known row and answers the unlabelled ones.
+    """The model answers the first so many unlabelled `rows`. With None it answers all, and is kept.
 
     `sources` are digests of the plug-ins that the result depends on.
     """
@@ -46,60 +25,53 @@ class Fit:
     name: str
     model: Predictor
     context: Context
-    fold: Fold | None = None
+    rows: int | None = None
     sources: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Output:
-    """Arrays with an entry for each question, and facts about them that JSON can hold."""
+    """Arrays with an entry for each query, and the `fitted` model if it was kept."""
 
     columns: Columns
-    facts: dict[str, Any]
+    seconds: float
+    fitted: Any = None
+    importance: dict[str, float] = field(default_factory=dict)
 
 
-Run: TypeAlias = Callable[[Sequence[tuple[Fit, Data]]], list[Output]]
+Job: TypeAlias = tuple[Fit, Data]
+
+
+class Runner(Protocol):
+    def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Output]:
+        """Run the jobs, starting them in this order."""
+
+    def remember(self, inputs: object, compute: Callable[[], Output]) -> Output:
+        """The output for these inputs, computed here if it is not kept."""
 
 
 def run_fit(fit: Fit, data: Data) -> Output:
     """A pure function of its arguments, but for the time that it reports."""
     start = time.perf_counter()
-    questions = data.unlabelled if fit.fold is None else data.questions(fit.fold.asked)
-    data = data if fit.fold is None else training_data(data, fit.fold)
-    answer = fit.model.fit(data, fit.context)(questions)
-    named = answer if isinstance(answer, dict) else {SCORE: answer}
-    columns: Columns = {name: np.asarray(values, np.float32) for name, values in named.items()}
-    shape = (questions.shape[0], *data.target.shape[1:])
+    fitted = fit.model.fit(data, fit.context)
+    columns = answer(fit.name, fitted, data, data.unlabelled[: fit.rows])
+    return Output(
+        columns,
+        time.perf_counter() - start,
+        fitted if fit.rows is None else None,
+        fitted.importance if isinstance(fitted, Explained) else {},
+    )
+
+
+def answer(name: str, fitted: Predict, data: Data, queries: Any) -> Columns:
+    """A fitted model's arrays, checked, and with scores that a stacker can use."""
+    given = fitted(queries)
+    named = given if isinstance(given, dict) else {SCORE: given}
+    columns: Columns = {key: np.asarray(values, np.float32) for key, values in named.items()}
+    shape = (queries.shape[0], *data.target.shape[1:])
     for values in columns.values():
         if values.shape != shape:
-            raise InputError(
-                f"predictor {fit.name!r} answered in shape {values.shape}, not {shape}"
-            )
+            raise InputError(f"predictor {name!r} answered in shape {values.shape}, not {shape}")
     if SCORE in columns:
-        columns[SCORE] = settle(data, questions, columns[SCORE])
-    return Output(columns, {"seconds": time.perf_counter() - start})
-
-
-@lru_cache(maxsize=4)
-def training_data(data: Data, fold: Fold) -> Data:
-    """Kept, so that fits and tuning trials on one fold share what they derive from it."""
-    return data.hold_out(np.concatenate([fold.asked, fold.withheld]))
-
-
-@singledispatch
-def settle(data: Data, questions: Any, scores: Floats) -> Floats:
-    """Make scores usable: the one place for clipping and the cold-start fallback."""
-    raise NotImplementedError
-
-
-@settle.register
-def _settle_stars(data: RatingData, questions: pl.DataFrame, scores: Floats) -> Floats:
-    unknown = ~np.isfinite(scores)
-    if unknown.any():
-        scores = np.where(unknown, data.biases.predict(questions), scores)
-    return scores.clip(1, 5).astype(np.float32)
-
-
-@settle.register
-def _settle_visits(data: VisitData, questions: Sparse, scores: Floats) -> Floats:
-    return np.where(np.isfinite(scores), scores, data.target.mean(axis=0)).astype(np.float32)
+        columns[SCORE] = data.clip_and_fill(queries, columns[SCORE])
+    return columns

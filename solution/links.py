@@ -1,4 +1,4 @@
-"""Models in which each of a user's businesses adds its own part to the score of a candidate."""
+"""Models in which each of a user's items adds its own part to the score of a candidate."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from features.matrices import Sparse
 
 @dataclass(frozen=True)
 class Links:
-    """What a visit to each business adds to each candidate, as the product `inward @ outward`.
+    """What a visit to each item adds to each candidate, as the product `inward @ outward`.
 
     The two factors stay apart, since one user needs only a few rows of their product.
     """
@@ -24,8 +24,8 @@ class Links:
     def scores(self, visits: Sparse) -> Floats:
         return _dense(visits @ self.inward @ self.outward)
 
-    def parts(self, businesses: Integers, candidates: Integers) -> Floats:
-        return _dense(self.inward[businesses] @ self.outward[:, candidates])
+    def parts(self, items: Integers, candidates: Integers) -> Floats:
+        return _dense(self.inward[items] @ self.outward[:, candidates])
 
 
 def _dense(matrix: Sparse | Floats) -> Floats:

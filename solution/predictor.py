@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Final, Protocol, TypeAlias
 
 from features.arrays import Columns, Floats
+from features.builders.assemble import Builder
 
 SCORE: Final = "score"
-STAR_CHANCES: Final = tuple(f"chance_of_{stars}" for stars in range(1, 6))
+PROBABILITY: Final = "probability_of_level_"
 
-# Questions in, one score each out: stars for a pair, or a row of affinities for a user. NaN means
+# Queries in, one score each out: a rating for a pair, or a row of affinities for a user. NaN means
 # "no idea". To give the stacker more to go on, return named arrays with the scores under SCORE.
 Predict: TypeAlias = Callable[[Any], Floats | Columns]
 
@@ -19,14 +20,30 @@ class Context:
     """What a fit gets besides its data: a seed, and the feature groups that are switched on."""
 
     seed: int = 0
-    builders: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    builders: Mapping[str, Builder] = field(default_factory=dict, hash=False)
 
 
 class Predictor(Protocol):
-    """A frozen dataclass of settings.
-
-    One that calls `context.builders` sets the class attribute `builds_features = True`. Only then
-    is it given the builders of plug-ins, and refitted when they change.
-    """
+    """A frozen dataclass of settings."""
 
     def fit(self, data: Any, context: Context) -> Predict: ...
+
+
+class UsesFeatures:
+    """Marks a model that calls the feature builders, and so depends on those of plug-ins."""
+
+
+@dataclass(frozen=True)
+class Explained:
+    """A fitted model, with each feature group's share of the gain of its trees."""
+
+    predict: Predict
+    importance: dict[str, float]
+
+    def __call__(self, queries: Any) -> Floats | Columns:
+        return self.predict(queries)
+
+
+def probability_columns(by_level: Floats) -> Columns:
+    """From a table with a row for each level of the scale."""
+    return {f"{PROBABILITY}{level}": row for level, row in enumerate(by_level)}

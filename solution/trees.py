@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
 from features.arrays import Columns, Floats
 from features.builders.assemble import feature_matrix
+from solution.predictor import UsesFeatures
 from solution.settings import Range
 
 if TYPE_CHECKING:
@@ -35,14 +36,12 @@ class Grown:
 
 
 @dataclass(frozen=True)
-class Trees:
+class Trees(UsesFeatures):
     rounds: Annotated[int, Range(10, 1000, log=True)] = 150
     learning_rate: Annotated[float, Range(0.01, 0.3, log=True)] = 0.06
     leaves: Annotated[int, Range(4, 128, log=True)] = 24
     leaf_rows: Annotated[int, Range(10, 2000, log=True)] = 200
     feature_share: Annotated[float, Range(0.2, 1.0)] = 0.6
-
-    builds_features: ClassVar[bool] = True
 
     def grow(
         self,

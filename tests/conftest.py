@@ -23,7 +23,7 @@ settings.load_profile("podium")
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
-    """Small generated folders: visits/, stars/ and last-review/. Copy one before changing it."""
+    """Small generated folders: visits/, stars/, last-review/ and ratings/. Change only a copy."""
     folder = tmp_path_factory.mktemp("sample")
     write_sample(folder, scale=0.2)
     return folder

@@ -1,6 +1,6 @@
 """What the judge knows about scored rows, apart from their answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,21 +10,27 @@ from features.arrays import Flags, Floats, Integers
 
 @dataclass(frozen=True)
 class History:
-    """For each row, how often its user gave each level of stars in their other reviews."""
+    """For each row, how often its user gave each level in their other ratings."""
 
     levels: Floats
     counts: Integers
 
     @classmethod
     def of(
-        cls, users: Integers, raters: Integers, stars: Floats, own: Floats | None = None
+        cls, users: Integers, raters: Integers, ratings: Floats, own: Floats | None = None
     ) -> Self:
-        """Count `stars` by `raters` for each of `users`, less their `own` if it is among them."""
-        levels, level = np.unique(stars, return_inverse=True)
+        """Count `ratings` by `raters` for each of `users`, less their `own` if it is among them."""
+        levels, level = np.unique(ratings, return_inverse=True)
         size = max(users.max(initial=0), raters.max(initial=0)) + 1
         cells = raters.astype(np.int64) * len(levels) + level
-        counts = np.bincount(cells, minlength=size * len(levels)).reshape(size, -1)[users]
-        return cls(levels, counts if own is None else counts - (own[:, None] == levels))
+        counts = np.bincount(cells, minlength=size * len(levels)).reshape(size, -1)
+        return cls(levels, counts).of_users(users, own)
+
+    def of_users(self, users: Integers | Flags, own: Floats | None = None) -> Self:
+        counts = self.counts[users]
+        return replace(
+            self, counts=counts if own is None else counts - (own[:, None] == self.levels)
+        )
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,11 @@ class Cases:
     def __len__(self) -> int:
         return len(self.users)
 
+    def weighted(self, weights: Floats | None) -> Self:
+        return self if weights is None else replace(self, weights=weights)
+
     def take(self, rows: Integers | Flags) -> Self:
-        history = self.history and History(self.history.levels, self.history.counts[rows])
+        history = self.history and self.history.of_users(rows)
         return type(self)(
             self.users[rows], self.weights[rows], self.segments[rows], self.segment_names, history
         )

@@ -10,7 +10,7 @@ from validation.metrics import F1, USER_F1
 
 ALL_ONES_F1 = 0.12
 FULL_MARKS_F1 = 0.6
-ERROR_BANDS = (">=0 and <1", ">=1 and <2", ">=2 and <3", ">=3 and <4", ">=4")
+BANDS = 4
 
 
 def star_figures(truth: Floats, predictions: Floats) -> dict[str, Any]:
@@ -30,18 +30,24 @@ def cornell_points(f1: float) -> float:
     return max(10 * min((f1 - ALL_ONES_F1) / (FULL_MARKS_F1 - ALL_ONES_F1), 1), 0)
 
 
-def error_counts(truth: Floats, predictions: Floats) -> dict[str, int]:
-    """Absolute errors in the USC course's five bands."""
-    bands = np.minimum(np.abs(predictions - truth), 4).astype(int)
-    return dict(zip(ERROR_BANDS, np.bincount(bands, minlength=5).tolist(), strict=True))
+def error_counts(truth: Floats, predictions: Floats, step: float = 1) -> dict[str, int]:
+    """Absolute errors in the USC course's five bands, each `step` wide."""
+    bands = np.minimum(np.abs(predictions - truth) / step, BANDS).astype(int)
+    counts = np.bincount(bands, minlength=BANDS + 1).tolist()
+    return dict(zip(_band_names(0, step), counts, strict=True))
 
 
-def signed_error_counts(truth: Floats, predictions: Floats) -> dict[str, int]:
-    """Prediction minus actual, in bands of one star. Only an unclipped file has any below -4."""
-    bands = np.floor(predictions - truth).clip(-5, 4).astype(int) + 5
-    names = ["<-4", *(f">={low} and <{low + 1}" for low in range(-4, 4)), ">=4"]
-    counts = dict(zip(names, np.bincount(bands, minlength=10).tolist(), strict=True))
-    return {name: count for name, count in counts.items() if count or name != "<-4"}
+def signed_error_counts(truth: Floats, predictions: Floats, step: float = 1) -> dict[str, int]:
+    """Prediction minus actual. The band below the course's lowest is shown only if it has rows."""
+    bands = np.floor((predictions - truth) / step).clip(-BANDS - 1, BANDS).astype(int) + BANDS + 1
+    below, *counts = np.bincount(bands, minlength=2 * BANDS + 2).tolist()
+    usual = dict(zip(_band_names(-BANDS, step), counts, strict=True))
+    return ({f"<{-BANDS * step:g}": below} if below else {}) | usual
+
+
+def _band_names(first: int, step: float) -> list[str]:
+    closed = (f">={n * step:g} and <{(n + 1) * step:g}" for n in range(first, BANDS))
+    return [*closed, f">={BANDS * step:g}"]
 
 
 def usc_block(method: str, errors: dict[str, int], rmse: float, seconds: float) -> str:

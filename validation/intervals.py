@@ -1,5 +1,6 @@
 """Bootstrap intervals for a score, and for the difference between two."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol, Self
@@ -10,26 +11,37 @@ from features.arrays import Floats, Integers, sums
 from validation.cases import Cases
 from validation.matching import Matching
 from validation.metrics import Metric
+from validation.reweighting import effective_size
 
 REPEATS = 1000
 # Resampling random bundles of rows gives the spread of resampling the rows, at a fixed cost.
 BUNDLES = 1000
+# Fewer rows, or users, say too little about how others would differ from them.
+LEAST_UNITS = 10
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its 95% interval."""
+    """A value with its 95% interval, if one can be claimed."""
 
     value: float
-    low: float
-    high: float
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def interval(self) -> list[float] | None:
+        return None if self.low is None or self.high is None else [self.low, self.high]
 
     @property
     def excludes_zero(self) -> bool:
-        return self.low > 0 or self.high < 0
+        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
+
+    def shifted(self, by: float) -> Self:
+        return type(self)(*(max(end + by, 0) for end in (self.value, *(self.interval or ()))))
 
     def __str__(self) -> str:
-        return f"{self.value:.4f} ({self.low:.4f} to {self.high:.4f})"
+        ends = "{:.4f} to {:.4f}".format(*self.interval) if self.interval else "no interval"
+        return f"{self.value:.4f} ({ends})"
 
 
 class Resampler(Protocol):
@@ -38,17 +50,56 @@ class Resampler(Protocol):
 
 
 @dataclass(frozen=True)
+class Clusters:
+    """A grouping whose members share some of their error: by user, by item or by period.
+
+    `scored` has each scored row's group, and `tested` each test row's.
+    """
+
+    scored: Integers
+    tested: Integers
+
+    def added_variance(self, deviations: Floats, shares: Floats) -> float:
+        """What the two sets' different mixes of groups add to the variance of their difference."""
+        size = max(self.scored.max(), self.tested.max()) + 1
+        weighted, mix = shares * deviations, sums(self.scored, shares, size)
+        products = (sums(self.scored, weighted, size) ** 2).sum() - weighted @ weighted
+        shared = products / max(mix @ mix - shares @ shares, 1e-12)
+        gaps = mix - np.bincount(self.tested, minlength=size) / len(self.tested)
+        beyond_chance = gaps @ gaps - shares @ shares - 1 / len(self.tested)
+        return float(np.clip(shared, 0, shares @ deviations**2) * max(beyond_chance, 0))
+
+
+@dataclass(frozen=True)
 class LikeRows:
-    """The test is `test_size` other rows like the scored ones. None: the scored rows themselves."""
+    """The test is `test_size` other rows like the weighted scored ones. None: the same rows.
+
+    Where the test is not `represented` by them, no interval is claimed.
+    """
 
     test_size: int | None = None
+    weights: Floats | None = None
+    clusters: Sequence[Clusters] = ()
+    represented: bool = True
 
     def estimate(self, metric: Metric, tallies: Floats) -> Estimate:
-        value = float(metric.from_totals(tallies.sum(axis=0)))
-        scores = metric.from_totals(_bootstrap(tallies, np.arange(len(tallies))))
-        # Two samples' noise adds up: that of the scored rows and that of the test rows.
-        widening = np.sqrt(1 + len(tallies) / self.test_size) if self.test_size else 1
+        weights = np.ones(len(tallies)) if self.weights is None else self.weights
+        value, size = float(metric.from_totals(weights @ tallies)), effective_size(weights)
+        if size < LEAST_UNITS or not self.represented:
+            return Estimate(value)
+        scores = metric.from_totals(_bootstrap(tallies * weights[:, None], np.arange(len(tallies))))
+        # Few rows understate their own spread, about as Student's t says.
+        widening = (1 + 3 / size) * self._widening(tallies[:, 0], weights / weights.sum())
         return _around(value, np.maximum(value + (scores - value) * widening, 0))
+
+    def _widening(self, losses: Floats, shares: Floats) -> float:
+        """The test rows' noise adds to that of the scored rows."""
+        deviations = losses - shares @ losses
+        own = shares**2 @ deviations**2
+        if not self.test_size or not own:
+            return 1.0
+        added = sum(each.added_variance(deviations, shares) for each in self.clusters)
+        return float(np.sqrt(1 + (shares @ deviations**2 / self.test_size + added) / own))
 
 
 @dataclass(frozen=True)
@@ -73,7 +124,8 @@ class LikeUsers:
             metric.from_totals(m.weights() @ tallies) for m in (self.close, self.matching)
         )
         scores = (metric.from_totals(np.array(totals)) + close - wide).clip(0, 1)
-        return _around(float(scores.mean()), scores)
+        value = float(scores.mean())
+        return _around(value, scores) if len(tallies) >= LEAST_UNITS else Estimate(value)
 
 
 def paired_gain(
@@ -81,8 +133,10 @@ def paired_gain(
 ) -> Estimate:
     """How much better `predictions` score than `rival`, by a paired bootstrap over users."""
     tallies = [metric.tally(truth, p, cases) * cases.weights[:, None] for p in (predictions, rival)]
-    ours, theirs = (metric.from_totals(_bootstrap(part, cases.users)) for part in tallies)
     value = metric.gain(*(float(metric.from_totals(part.sum(axis=0))) for part in tallies))
+    if len(np.unique(cases.users)) < LEAST_UNITS:
+        return Estimate(value)
+    ours, theirs = (metric.from_totals(_bootstrap(part, cases.users)) for part in tallies)
     return _around(value, (ours - theirs) * metric.gain(1.0))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,13 +16,15 @@ COVERAGE_TOLERANCE = 0.25
 class Metric:
     """`tally` gives each row's numerators and denominators, in alternating columns.
 
-    The score is the mean of the ratios of their totals, raised to `power`.
+    The score is the mean of the ratios of their totals, raised to `power`. `best_guess` is what
+    scores best in expectation: the mean, the median, or whatever makes the most hits.
     """
 
     name: str
     tally: Callable[[Floats, Floats, Cases], Floats]
     higher_is_better: bool = True
     power: float = 1.0
+    best_guess: Literal["mean", "median", "hits"] = "hits"
 
     def from_totals(self, totals: Floats) -> Floats:
         ratios = totals[..., 0::2] / np.maximum(totals[..., 1::2], 1e-12)
@@ -48,18 +51,18 @@ def _absolute_errors(truth: Floats, predictions: Floats, cases: Cases) -> Floats
 
 
 def _average_rank_gap(truth: Floats, predictions: Floats, history: History) -> Floats:
-    def rank(stars: Floats) -> Floats:
-        order = np.sign(stars[:, None] - history.levels)
+    def rank(ratings: Floats) -> Floats:
+        order = np.sign(ratings[:, None] - history.levels)
         return np.asarray((history.counts * (order + 1) / 2).sum(axis=1))
 
     return np.asarray((rank(truth) - rank(predictions)) / (history.counts.sum(axis=1) + 1))
 
 
 def _dense_rank_gap(truth: Floats, predictions: Floats, history: History) -> Floats:
-    def rank(stars: Floats) -> Floats:
+    def rank(ratings: Floats) -> Floats:
         used = history.counts > 0
-        below = (used & (history.levels < stars[:, None])).sum(axis=1)
-        above = (used & (history.levels > stars[:, None])).sum(axis=1)
+        below = (used & (history.levels < ratings[:, None])).sum(axis=1)
+        above = (used & (history.levels > ratings[:, None])).sum(axis=1)
         return np.asarray((below + 1) / (below + 1 + above))
 
     # Rounded so that a gap of exactly a quarter is not let in by a floating-point error.
@@ -90,8 +93,8 @@ def _both_f1(truth: Floats, predictions: Floats, cases: Cases) -> Floats:
     return np.hstack([tally(truth, predictions, cases) for tally in (_pooled_f1, _user_f1)])
 
 
-RMSE = Metric("rmse", _squared_errors, higher_is_better=False, power=0.5)
-MAE = Metric("mae", _absolute_errors, higher_is_better=False)
+RMSE = Metric("rmse", _squared_errors, higher_is_better=False, power=0.5, best_guess="mean")
+MAE = Metric("mae", _absolute_errors, higher_is_better=False, best_guess="median")
 COVERAGE = Metric("coverage", _Covered(_average_rank_gap))
 COVERAGE_DENSE = Metric("coverage-dense", _Covered(_dense_rank_gap))
 F1 = Metric("f1", _pooled_f1)

@@ -8,21 +8,21 @@ import polars as pl
 
 from features.arrays import Columns, Floats
 from features.builders.common import attach
-from features.columns import BUSINESS, DAY, USER
-from features.data import Data
+from features.columns import DAY, ITEM, USER
+from features.dataset import Data
 from features.errors import InputError
 
-# From the data and the questions to numeric columns, keyed by any of user, business and day.
+# From the data and the queries to numeric columns, keyed by any of user, item and day.
 Builder: TypeAlias = Callable[[Any, Any], pl.DataFrame]
 
 
 def build_features(
-    builders: Mapping[str, Builder], data: Data, questions: Any, pairs: pl.DataFrame
+    builders: Mapping[str, Builder], data: Data, queries: Any, pairs: pl.DataFrame
 ) -> Columns:
     """For `pairs`, one array for each feature, named `group.column`. NaN marks a missing value."""
     columns: Columns = {}
     for group, builder in builders.items():
-        frame = builder(data, questions)
+        frame = builder(data, queries)
         keys = _keys(group, frame, pairs)
         if frame.is_empty():
             continue
@@ -49,10 +49,10 @@ def feature_matrix(columns: Columns, names: list[str], rows: int) -> Floats:
 def _keys(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"feature group {group!r} must return a Polars DataFrame")
-    keys = [key for key in (USER, BUSINESS, DAY) if key in frame and key in pairs]
+    keys = [key for key in (USER, ITEM, DAY) if key in frame and key in pairs]
     if not keys or frame.select(keys).n_unique() < len(frame):
         raise InputError(
-            f"feature group {group!r} must return a `user` or `business` column, or both, "
+            f"feature group {group!r} must return a `user` or `item` column, or both, "
             "with one row for each"
         )
     for name, kind in frame.schema.items():

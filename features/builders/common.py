@@ -4,17 +4,14 @@ from collections.abc import Callable
 
 import polars as pl
 
-from features.columns import BUSINESS, RESIDUAL, USER
-
-
-def shrunk_residual(shrinkage: float) -> pl.Expr:
-    """The mean residual, as if `shrinkage` more ratings had held no surprise."""
-    return pl.col(RESIDUAL).sum() / (pl.len() + shrinkage)
+from features.columns import ITEM, PAIR, RESIDUAL, USER
+from features.dataset import Dataset, per_dataset
+from features.matrices import Sparse, sparse
 
 
 def both_sides(pairs: pl.DataFrame, describe: Callable[[str], pl.DataFrame]) -> pl.DataFrame:
-    """Join a table about users and the like table about businesses, prefixing their columns."""
-    for side in (USER, BUSINESS):
+    """Join a table about users and the like table about items, prefixing their columns."""
+    for side in PAIR:
         table = describe(side).select(side, pl.exclude(side).name.prefix(f"{side}_"))
         pairs = attach(pairs, table, side)
     return pairs
@@ -24,5 +21,9 @@ def attach(frame: pl.DataFrame, table: pl.DataFrame, *keys: str) -> pl.DataFrame
     return frame.join(table, on=keys, how="left", maintain_order="left")
 
 
-def other_side(side: str) -> str:
-    return BUSINESS if side == USER else USER
+@per_dataset
+def rating_matrices(data: Dataset, side: str) -> tuple[Sparse, Sparse]:
+    """With a row for each code of `side`: the sums of the residuals, and their counts."""
+    cells = data.known[USER], data.known[ITEM], data.shape
+    residuals, counts = sparse(*cells, data.residuals[RESIDUAL]), sparse(*cells)
+    return (residuals, counts) if side == USER else (Sparse(residuals.T), Sparse(counts.T))

@@ -1,30 +1,24 @@
-"""The feature groups, by the names that `--without` takes."""
+"""The feature groups of any competition, by the names that `--without` takes."""
 
-from features.builders import profiles, ratings, recency, tastes, text, visits
+from typing import Final
+
+from features.builders import ratings, recency, visits
 from features.builders.assemble import Builder
+from features.builders.side_columns import SideColumns
+from features.columns import ITEM, USER
+
+COLUMN_GROUPS: Final = {USER: "user-columns", ITEM: "item-columns"}
 
 RATING_BUILDERS: dict[str, Builder] = {
-    builder.__name__: builder
-    for builder in (
-        ratings.statistics,
-        ratings.implicit,
-        ratings.totals,
-        ratings.repeats,
-        profiles.profile,
-        profiles.attributes,
-        profiles.hours,
-        profiles.checkins,
-        profiles.photos,
-        tastes.categories,
-        tastes.chain,
-        tastes.place,
-        tastes.friends,
-        recency.time,
-        text.tips,
-        text.lexicon,
-    )
+    "statistics": ratings.statistics,
+    "implicit": ratings.implicit,
+    "repeats": ratings.repeats,
+    "time": recency.time,
+    **{group: SideColumns(group) for group in COLUMN_GROUPS.values()},
 }
 
 VISIT_BUILDERS: dict[str, Builder] = {
-    builder.__name__: builder for builder in (visits.activity, visits.popularity, visits.tastes)
+    "activity": visits.activity,
+    "popularity": visits.popularity,
+    "tastes": visits.tastes,
 }

@@ -1,73 +1,66 @@
-"""Features of the known ratings themselves, and of who reviewed what."""
+"""Features of the known ratings themselves, and of who rated what."""
 
 import polars as pl
 
-from features.builders.common import attach, both_sides, other_side, shrunk_residual
-from features.columns import AVERAGE_STARS, BUSINESS, PAIR, RESIDUAL, REVIEW_COUNT, STARS, USER
-from features.data import RatingData
+from features.builders.common import both_sides
+from features.columns import ITEM, OTHER_SIDE, PAIR, RATING, RESIDUAL, USER
+from features.dataset import Dataset, per_dataset
+
+SHARES = 5
 
 
-def statistics(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:
-    """How each user rates, and how each business is rated."""
-    stars = pl.col(STARS)
-
-    def describe(side: str) -> pl.DataFrame:
-        return data.residuals.group_by(side).agg(
-            count=pl.len(),
-            mean=stars.mean(),
-            spread=stars.std(),
-            noise=(pl.col(RESIDUAL).pow(2).sum() + 3) / (pl.len() + 3),
-            **{f"share_of_{level}": (stars.round() == level).mean() for level in range(1, 6)},
-        )
-
-    return both_sides(pairs, describe).with_columns(
+def statistics(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
+    """How each user rates, and how each item is rated."""
+    return both_sides(pairs, lambda side: _statistics(data, side)).with_columns(
         user_bias=data.biases.user[pairs[USER].to_numpy()],
-        business_bias=data.biases.business[pairs[BUSINESS].to_numpy()],
+        item_bias=data.biases.item[pairs[ITEM].to_numpy()],
     )
 
 
-def implicit(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:
-    """The company that each keeps. Pairs without stars count too."""
-    biases = {USER: data.biases.user, BUSINESS: data.biases.business}
-
-    def describe(side: str) -> pl.DataFrame:
-        other = other_side(side)
-        partners = data.pairs.with_columns(
-            partner_bias=biases[other][data.pairs[other].to_numpy()],
-            partner_pairs=pl.len().over(other).log(),
-        )
-        return partners.group_by(side).agg(
-            pl.col("partner_bias", "partner_pairs").mean(), pairs=pl.len()
-        )
-
-    return both_sides(pairs, describe)
+def implicit(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The company that each keeps. Pairs without a rating count too."""
+    return both_sides(pairs, lambda side: _partners(data, side))
 
 
-def totals(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:
-    """What a profile's average and count say about the ratings that are not known."""
-
-    def describe(side: str) -> pl.DataFrame:
-        known = data.known.group_by(side).agg(known=pl.len(), known_sum=pl.col(STARS).sum())
-        asked = data.unlabelled.group_by(side).len("asked")
-        table = attach(attach(data.profiles(side), known, side), asked, side)
-        table = table.with_columns(pl.col("known", "known_sum", "asked").fill_null(0))
-        unseen = pl.col(REVIEW_COUNT) - pl.col("known")
-        unseen_sum = pl.col(AVERAGE_STARS) * pl.col(REVIEW_COUNT) - pl.col("known_sum")
-        return table.select(
-            side,
-            AVERAGE_STARS,
-            REVIEW_COUNT,
-            unseen_mean=pl.when(unseen > 0).then(unseen_sum / unseen),
-            elsewhere=unseen - pl.col("asked"),
-        )
-
-    return both_sides(pairs, describe)
-
-
-def repeats(data: RatingData, pairs: pl.DataFrame) -> pl.DataFrame:
-    """The user's other ratings of this very business."""
+def repeats(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The user's other ratings of this very item."""
+    if not _has_repeats(data):
+        return pairs.clear()
     return (
         data.residuals.join(pairs, on=PAIR, how="semi")
         .group_by(PAIR)
-        .agg(count=pl.len(), mean=pl.col(STARS).mean(), residual=shrunk_residual(1))
+        .agg(count=pl.len(), mean=pl.mean(RATING), residual=pl.sum(RESIDUAL) / (pl.len() + 1))
     )
+
+
+@per_dataset
+def _statistics(data: Dataset, side: str) -> pl.DataFrame:
+    rating, scale = pl.col(RATING), data.scale
+    # The nearest of five even steps over the scale, as whole stars are.
+    step = ((rating - scale.levels[0]) / scale.unit).round()
+    rated = data.residuals.select(side, RATING, RESIDUAL, step=step)
+    return rated.group_by(side).agg(
+        count=pl.len(),
+        mean=rating.mean(),
+        spread=rating.std(),
+        noise=((pl.col(RESIDUAL) / scale.unit).pow(2).sum() + 3) / (pl.len() + 3),
+        **{f"share_of_{n + 1}": (pl.col("step") == n).mean() for n in range(SHARES)},
+    )
+
+
+@per_dataset
+def _partners(data: Dataset, side: str) -> pl.DataFrame:
+    other = OTHER_SIDE[side]
+    partners = data.pairs[other].to_numpy()
+    rows = data.pairs.select(
+        side,
+        partner_bias=data.biases.of(other)[partners],
+        partner_pairs=pl.Series(data.counts(other, data.pairs)[partners]).log(),
+    )
+    return rows.group_by(side).agg(pl.mean("partner_bias", "partner_pairs"), pairs=pl.len())
+
+
+@per_dataset
+def _has_repeats(data: Dataset) -> bool:
+    key = pl.col(USER).cast(pl.Int64) * 2**32 + pl.col(ITEM)
+    return data.pairs.select(key.n_unique()).item() < len(data.pairs)

@@ -1,10 +1,10 @@
-"""Features for `visits`. A `user` is a row of the questions; a `business` is an erased column."""
+"""Features for `visits`. A `user` is a row of the queries; a `item` is an erased column."""
 
 import numpy as np
 import polars as pl
 
-from features.columns import BUSINESS, USER
-from features.data import VisitData
+from features.columns import ITEM, USER
+from features.dataset import VisitData
 from features.matrices import Sparse, mean_rows, truncated_svd, unit_rows
 
 TASTES = 6
@@ -17,14 +17,14 @@ def activity(data: VisitData, visits: Sparse) -> pl.DataFrame:
 
 
 def popularity(data: VisitData, visits: Sparse) -> pl.DataFrame:
-    """How many visit the business, and how active they are."""
+    """How many visit the item, and how active they are."""
     visitors = data.target.sum(axis=0)
     busyness = np.log1p(data.visible.sum(axis=1)) @ data.target / (visitors + 1)
-    return _keyed(BUSINESS, {"share": visitors / len(data.target), "busyness": busyness})
+    return _keyed(ITEM, {"share": visitors / len(data.target), "busyness": busyness})
 
 
 def tastes(data: VisitData, visits: Sparse) -> pl.DataFrame:
-    """The user's place on the main axes of taste, which for businesses are mostly cities."""
+    """The user's place on the main axes of taste, which for items are mostly cities."""
     axes = truncated_svd(unit_rows(data.visible), TASTES, seed=0)[2]
     places = unit_rows(visits) @ axes.T
     return _keyed(USER, {f"axis_{number}": column for number, column in enumerate(places.T)})

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from features.errors import InputError
 from features.folder.ids import id_type
@@ -11,7 +12,8 @@ from features.folder.native import Frame
 from features.folder.roles import NOUNS, Columns, is_index
 from features.folder.settings import NO_TOP_K
 from features.folder.side_columns import side_table
-from features.folder.sides import profiles, sentence, unused
+from features.folder.sides import profiles
+from features.folder.summary import counted, side_sentence, unused
 from features.folder.values import COLUMNS, Blame, interactions
 from features.read import table
 from features.read.parquet import as_text
@@ -44,13 +46,13 @@ def from_frames(
         raise table.too_long("ratings")
     train = interactions(cells, roles, _blame("ratings"))
     rest = [name for name in frame.names if name not in roles.used and not is_index(name)]
-    summary = [f"ratings: {len(train):,} training ratings{unused(rest)}."]
+    summary = [f"ratings: {counted(train, 'training ratings')}{unused(rest)}."]
 
     named = roles.columns
     names = Names(named["user"], named["item"], named["rating"], named.get("time"))
     test = None if unlabelled is None else pairs_from_frame(unlabelled, names, "unlabelled")
     if test is not None:
-        summary.append(f"unlabelled: {len(test):,} test rows.")
+        summary.append(f"unlabelled: {counted(test, 'test rows')}.")
     sides, id_types = {}, {}
     for role, side in (("user", users), ("item", items)):
         known = pl.concat(t[COLUMNS[role]] for t in (train, test) if t is not None).unique()
@@ -81,7 +83,7 @@ def _side(frame: Any, role: str, like: str, known: pl.Series) -> tuple[SideTable
     column = next(iter([*found, *columns.named("id"), *columns.named("index")]), None)
     if column is None:
         raise columns.fault(role, f"has no {role} id column")
-    cells = given.select(given.names)
+    cells = given.select(given.names).with_columns(cs.duration().dt.total_seconds())
     kept = {
         n: t for n, t in cells.schema.items() if n != column and t not in (pl.Object, pl.Binary)
     }
@@ -91,7 +93,7 @@ def _side(frame: Any, role: str, like: str, known: pl.Series) -> tuple[SideTable
         raise InputError(f"{place}: has many rows for each {role}, but must have one")
     side = side_table(rows)
     others = [name for name in given.names if name != column and not is_index(name)]
-    return side, sentence(place, role, rows[COLUMNS[role]], others, side, known)
+    return side, side_sentence(place, role, rows[COLUMNS[role]], others, side, known)
 
 
 def _blame(place: str) -> Blame:

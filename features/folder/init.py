@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 import tomli_w
 
+from features.columns import RATING
 from features.folder.layout import Layout
 from features.folder.settings import METRICS
 from features.folder.source import Source
-from features.tables import RATING
 
 
 def init_toml(layout: Layout) -> str:

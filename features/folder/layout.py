@@ -8,10 +8,12 @@ from pathlib import Path
 
 from features.errors import InputError
 from features.folder.listing import Listing, list_folder
+from features.folder.roles import words
 from features.folder.settings import NO_TOP_K, TOML, Holdout, Settings, read_settings
 from features.folder.side_files import find_sides
 from features.folder.source import Source, open_pairs
 from features.folder.values import COLUMNS
+from features.read.header import column_key
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,12 @@ def _sample(source: Source) -> Source:
         cause = f"has no header; set `header` under [sample] in {TOML}"
         raise InputError.at(source.path, None, cause)
     cells = next(source.file.blocks([last]))[last]
+    if cells.is_empty():
+        raise InputError.at(source.path, None, "the sample submission has no rows")
     if cells.head(20).str.contains(r"\w[ |]+\w|^\s*\[").any():
         raise InputError.at(source.path, None, f"its rows end in lists of ids, but {NO_TOP_K}")
+    if words(last)[-1:] == ["id"] or column_key(last) in ("user", "item"):
+        raise InputError.at(source.path, None, f"must end in the predictions, but ends in {last}")
     return source
 
 

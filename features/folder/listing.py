@@ -93,5 +93,5 @@ def _is_profiles(path: Path, settings: Settings) -> bool:
         return False
     section = settings.sections[_tables_named(path.name)[0]]
     columns, like = Source.open(path, section, None).columns, settings.train.stated | section.stated
-    has_ids = [columns.has(role, like.get(role)) for role in NOUNS]
+    has_ids = [bool(columns.usual(role)) or columns.has(role, like.get(role)) for role in NOUNS]
     return sum(has_ids) == 1 and not columns.has("rating", like.get("rating"))

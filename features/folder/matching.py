@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from features.columns import USER_ID
+from features.columns import ID_PAIR, ITEM_ID, USER_ID
 from features.errors import InputError
 from features.folder.roles import is_index
 from features.folder.settings import TOML
 from features.folder.source import Source
-from features.folder.values import PAIR, id_text
+from features.folder.values import id_text
 from features.read.lines import LINE, blame, quoted
-from features.tables import ITEM_ID
 
 
 def positions(wanted: pl.DataFrame, given: pl.DataFrame) -> pl.Series:
@@ -46,7 +45,7 @@ def sample_order(sample: Source, tests: Sequence[Source], rows: pl.DataFrame) ->
     }
     shared = {name: same for name, same in shared.items() if not is_index(name)} or shared
     if sample.roles.has_pair and tests[0].roles.has_pair:
-        wanted, given = sample.read().select(PAIR), rows.select(PAIR)
+        wanted, given = sample.read().select(ID_PAIR), rows.select(ID_PAIR)
     elif shared:
         wanted, given = read_ids([sample], [*shared]), read_ids(tests, [*shared.values()])
         if given.is_duplicated().any() and not wanted.equals(given):

@@ -14,8 +14,9 @@ from features.folder.layout import Layout
 from features.folder.listing import SIDES
 from features.folder.matching import sample_order
 from features.folder.settings import Section
-from features.folder.sides import read_side, unused
+from features.folder.sides import read_side
 from features.folder.source import Source, open_pairs
+from features.folder.summary import counted, unused
 from features.folder.values import COLUMNS, Bounds
 from features.read import table
 from features.tables import Names, Tables
@@ -30,8 +31,10 @@ def read_tables(layout: Layout) -> Tables:
     if sources["valid"]:
         valid, said = read_rows(sources["valid"], "validation ratings", bounds)
         summary += said
-    test, said = read_test(sources["test"], sources["sample"])
-    summary += said
+    test = None
+    if sources["test"] or sources["sample"]:
+        test, said = read_test(sources["test"], sources["sample"])
+        summary += said
     parts = [rows for rows in (train, valid, test) if rows is not None]
     known = {r: pl.concat(rows[COLUMNS[r]] for rows in parts).unique() for r in SIDES.values()}
     sides = {}
@@ -66,13 +69,14 @@ def read_rows(
         if sum(map(len, parts)) > table.MAX_ROWS:
             raise table.too_long(" with ".join(str(each.path) for each in sources))
         rest = [name for name in source.others if name not in source.id_columns()]
-        summary.append(f"{source.path.name}: {len(parts[-1]):,} {what}{unused(rest)}.")
+        summary.append(f"{source.path.name}: {counted(parts[-1], what)}{unused(rest)}.")
     return pl.concat(parts), summary
 
 
-def read_test(tests: list[Source], samples: list[Source]) -> tuple[pl.DataFrame | None, list[str]]:
+def read_test(tests: list[Source], samples: list[Source]) -> tuple[pl.DataFrame, list[str]]:
+    """A row for each row to hand in, in the sample's order."""
     if not samples:
-        return read_rows(tests, "test rows") if tests else (None, [])
+        return read_rows(tests, "test rows")
     sample = samples[0]
     rows = sample.read() if sample.roles.has_pair else pl.DataFrame()
     if any(test.roles.used for test in tests):
@@ -93,7 +97,6 @@ def _names(layout: Layout, id_types: dict[str, str]) -> Names:
         name: json.dumps(asdict(replace(source.section, file=None, rating=None)))
         for name in ("test", "sample", "train")
         for source in layout.sources[name][:1]
-        if replace(source.section, file=None, rating=None) != Section()
     }
     user, item, rating = (columns[role] for role in ("user", "item", "rating"))
     split = layout.settings.split

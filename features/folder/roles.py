@@ -74,15 +74,19 @@ class Columns:
         alike = [each for each in self.names if column_key(each) == column_key(name)]
         return [name] if name in alike else alike
 
+    def usual(self, role: str) -> list[str]:
+        """The columns with the surest of the role's usual names."""
+        ranks = ([name for name in self.names if column_key(name) in keys] for keys in _USUAL[role])
+        return next(filter(None, ranks), [])
+
     def find(self, role: str, stated: str | None = None, like: str | None = None) -> str | None:
         """The stated column, or else one named as in another table, or else by a usual name."""
         if stated == "":
             return None
         if stated and not self.named(stated):
             raise self.fault(role, f"has no column {stated!r} for the {role}")
-        ranks = ([name for name in self.names if column_key(name) in keys] for keys in _USUAL[role])
         known = stated or like
-        found = (self.named(known) if known else []) or next(filter(None, ranks), [])
+        found = (self.named(known) if known else []) or self.usual(role)
         if len(found) > 1:
             raise self.fault(role, f"{' and '.join(found)} could each be the {role}")
         return found[0] if found else None

@@ -51,22 +51,19 @@ def _typed(cells: pl.Series) -> pl.Series:
     if lower.is_in(list(_FLAGS)).all():
         return text.str.to_lowercase().replace_strict(_FLAGS, default=None)
     known = filled.filter(~lower.is_in(_NO_NUMBER))
-    if _share(numbers(known).is_not_null()) >= MOSTLY and not known.str.contains(r"^0\d+$").any():
-        # 1,234 is a thousand and more, unless other cells show a decimal comma.
-        is_grouped = known.str.contains(r"^[^,]*$|^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$").all()
-        return numbers(text.str.replace_all(",", "") if is_grouped else text).alias(text.name)
-    for parse in (dates, _slashed_dates):
-        if _share(parse(known.head(1000)).is_not_null()) >= MOSTLY:
-            return parse(text).dt.epoch("d").cast(pl.Float64).alias(text.name)
+    if _share(_amounts(known).is_not_null()) >= MOSTLY and not known.str.contains(r"^0\d+$").any():
+        return _amounts(text).alias(text.name)
+    if _share(dates(known.gather_every(len(known) // 1000 + 1)).is_not_null()) >= MOSTLY:
+        return dates(text).dt.epoch("d").cast(pl.Float64).alias(text.name)
     return text
 
 
-def _slashed_dates(text: pl.Series) -> pl.Series:
-    """Dates such as 25/12/1995, if the column shows whether the day or the month comes first."""
-    text = text.str.extract(r"^(\d\d?[/.-]\d\d?[/.-]\d{4})\b").str.replace_all(r"[.-]", "/")
-    readings = [text.str.to_date(form, strict=False) for form in ("%d/%m/%Y", "%m/%d/%Y")]
-    worse, better = sorted(readings, key=pl.Series.count)
-    return better if better.count() > worse.count() else better.clear(len(better))
+def _amounts(text: pl.Series) -> pl.Series:
+    """Numbers such as $1,234.50 too. A comma is a decimal one if any cell shows that it is."""
+    text = text.str.replace_all(r"^[$€£] ?|[\xa0\u202f]| ?€$", "")
+    if text.str.contains(r"^[^,]*$|^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$").all():
+        return numbers(text.str.replace_all(",", ""))
+    return numbers(text.str.replace(r"\.(\d{3},)", "$1"))
 
 
 def _listed(text: pl.Series) -> pl.Series:

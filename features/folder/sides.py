@@ -5,8 +5,11 @@ from itertools import chain
 
 import polars as pl
 
+from features.errors import InputError
+from features.folder.settings import TOML
 from features.folder.side_columns import side_table
 from features.folder.source import Source
+from features.folder.summary import side_sentence
 from features.folder.values import COLUMNS, ID, Blame, checked
 from features.read.lines import LINE
 from features.read.parquet import as_text
@@ -35,26 +38,18 @@ def read_side(
     joined = pl.concat(rows.select(key) for rows in parts.values()).unique(maintain_order=True)
     columns: dict[str, list[str]] = {}
     for names in stacks.values():
-        rows = pl.concat(parts[name] for name in names).unique(key, keep="first")
+        rows = pl.concat(parts[name] for name in names).unique()
+        if len(twice := rows[key].filter(rows[key].is_duplicated())):
+            cause = f"give other values for {role} {twice.sort()[0]}; set `file` under [{role}s]"
+            raise InputError(f"{' and '.join(names)} {cause} in {TOML}")
         width = joined.width
         joined = joined.join(rows, key, "left", suffix=f" ({names[0]})", maintain_order="left")
         columns |= dict.fromkeys(names, joined.columns[width:])
     table = side_table(joined)
-    lines = [sentence(n, role, rows[key], columns[n], table, known) for n, rows in parts.items()]
+    lines = [
+        side_sentence(n, role, rows[key], columns[n], table, known) for n, rows in parts.items()
+    ]
     return table, [*lines, *summary]
-
-
-def sentence(
-    place: str, role: str, ids: pl.Series, columns: list[str], table: SideTable, known: pl.Series
-) -> str:
-    matched = f"{ids.is_in(known.implode()).sum():,} of the {len(known):,} {role}s"
-    title = f"; {table.name} is the name" if table.name in columns else ""
-    rest = [name for name in columns if name not in (*table.features, table.name)]
-    return f"{place}: {len(ids):,} {role} rows, matching {matched}{title}{unused(rest)}."
-
-
-def unused(columns: Sequence[str]) -> str:
-    return f"; unused columns: {', '.join(columns)}" if columns else ""
 
 
 def profiles(text: pl.DataFrame, ids: pl.Series, role: str, blame: Blame) -> pl.DataFrame | None:

@@ -5,18 +5,16 @@ from typing import Final, TypeAlias
 
 import polars as pl
 
-from features.columns import TIME, USER_ID
+from features.columns import ITEM_ID, RATING, TIME, USER_ID
 from features.errors import InputError
 from features.folder.roles import Roles
 from features.read.cells import TIME_FORMATS, Kind, fill_dates, only
 from features.read.lines import quoted
-from features.tables import ITEM_ID, RATING
 
 Bounds: TypeAlias = tuple[float, float] | None
 # Makes the error for a row's position and a cause.
 Blame: TypeAlias = Callable[[int, str], InputError]
 
-PAIR: Final = (USER_ID, ITEM_ID)
 COLUMNS: Final = {"user": USER_ID, "item": ITEM_ID, "rating": RATING, "time": TIME}
 
 _DATE_FORMATS = (
@@ -57,13 +55,28 @@ def dates(text: pl.Series) -> pl.Series:
     """Dates in any spelling that has one reading."""
     unknown = pl.Series(text.name, dtype=pl.Datetime("ms")).extend_constant(None, len(text))
     time = fill_dates(unknown, text, _DATE_FORMATS)
-    return only(time, time.dt.year() >= 1000)  # 01/02/18 is not in the year 1.
+    time = only(time, time.dt.year() >= 1000)  # 01/02/18 is not in the year 1.
+    return time.fill_null(_year_last(text, unknown)) if time.has_nulls() else time
+
+
+def _year_last(text: pl.Series, unknown: pl.Series) -> pl.Series:
+    """Dates such as 25/12/1995, if the column shows whether the day or the month comes first."""
+    text = text.str.replace(r"^(\d\d?)[.-](\d\d?)[.-]", "$1/$2/")
+    text = only(text, text.str.contains(r"^\d\d?/\d\d?/\d{4}\b"))
+    clocks = ("", " %H:%M", " %H:%M:%S", " %I:%M:%S %p")
+    readings = (
+        fill_dates(unknown, text, [day + clock for clock in clocks])
+        for day in ("%d/%m/%Y", "%m/%d/%Y")
+    )
+    worse, better = sorted(readings, key=pl.Series.count)
+    return better if better.count() > worse.count() or better.equals(worse) else unknown
 
 
 def _times(values: pl.Series) -> pl.Series:
     if values.dtype in (pl.Date, pl.Datetime):
         return values.dt.epoch("ms").cast(pl.Datetime("ms"))
     count = numbers(values)
+    count = only(count, count > -1e10)  # Python has no dates before the year 1.
     if count.count() and count.is_between(19000101, 21001231).all():
         text = count.cast(pl.Int64).cast(pl.String)
         return text.str.to_datetime("%Y%m%d", time_unit="ms", strict=False)
@@ -114,7 +127,7 @@ def checked(sources: dict[str, tuple[pl.Series, Kind]], blame: Blame) -> pl.Data
     """Each column parsed as its kind, or the error for the first row where that fails."""
     values, faults = {}, []
     for name, (cells, kind) in sources.items():
-        if cells.dtype.is_nested() or cells.dtype == pl.Object:
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
             raise blame(0, f"{cells.name} is a {cells.dtype}, but must be {kind.expected}")
         values[name] = kind.parse(cells)
         if values[name].has_nulls():

@@ -110,7 +110,6 @@ def _day(text: pl.Series) -> pl.Series:
 _A_DATE = "a real date, written 2018-05-29 or 2018-05-29 17:30:00 or as milliseconds since 1970"
 
 ID = Kind("an id (no comma, quote, line break, spreadsheet error or repeated header)", _id)
-RATING = number(1, 5)
 # Yelp gives an average of 0 to a profile without ratings.
 AVERAGE = number(0, 5)
 COUNT = Kind("a whole number", _count)

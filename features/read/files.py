@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
-from typing import BinaryIO, Final, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from xopen import xopen
 
 from features.errors import InputError
-
-SIDE_TABLES: Final = ("user", "business", "checkin", "tip", "photo")
 
 BLOCK_CHARACTERS = 8 << 20
 MAX_LINE_CHARACTERS = 32 << 20

@@ -49,16 +49,16 @@ def expand(
 
     `cut` gives a row's items. `parse` raises ValueError, saying what it expected, on a bad one.
     """
-    long = rows.select(LINE, code, item=cut).explode("item").drop_nulls("item")
+    long = rows.select(LINE, code, entry=cut).explode("entry").drop_nulls("entry")
     parsed: list[tuple[Any, ...]] = []
-    for item in long["item"].unique(maintain_order=True):
+    for item in long["entry"].unique(maintain_order=True):
         if item.strip(" \"'") in MISSING:
             continue
         try:
             parsed.extend((item, *values) for values in parse(item.strip()))
         except ValueError as error:
-            line = long.filter(pl.col("item") == item)[LINE][0]
+            line = long.filter(pl.col("entry") == item)[LINE][0]
             cause = f"{cut.meta.root_names()[0]} holds {quoted(item.strip())}, which is not {error}"
             raise blame(path, line, cause) from error
-    meanings = pl.DataFrame(parsed, {"item": pl.String, **schema}, orient="row")
-    return long.join(meanings, "item").select(code, *schema).unique().sort(code, *schema)
+    meanings = pl.DataFrame(parsed, {"entry": pl.String, **schema}, orient="row")
+    return long.join(meanings, "entry").select(code, *schema).unique().sort(code, *schema)

@@ -2,45 +2,38 @@
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from features.errors import InputError
 from podium import api
-from podium.cli import lists, summaries
+from podium.cli import models
 from podium.cli.flags import FITTING, Folder, Json, with_flags
-from podium.cli.terminal import complain, say, say_json
+from podium.cli.models import Out
+from podium.cli.terminal import complain, show
 
 FAILED_CHECK, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-Result = TypeVar("Result")
-Out = Annotated[Path | None, Option(help="Where to write, if not in the work folder.")]
 File = Annotated[Path, Argument(metavar="FILE", help="A submission, from any tool.")]
 
 app = typer.Typer(
-    help="Leaderboard files for Yelp recommendation competitions, with an honest estimate.",
+    help="Leaderboard files for recommendation competitions, with an honest estimate.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(lists.app)
+app.add_typer(models.app)
 
 
 @app.command()
 @with_flags(*FITTING)
-def submit(
-    data: Folder,
-    out: Out = None,
-    json: Json = False,
-    **options: Any,
-) -> None:
+def submit(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:
     """Write the file to hand in, and estimate its score."""
-    show(api.submit(data, out, progress=True, **options), json, summaries.submission)
+    show(api.submit(data, out, progress=True, **options), json)
 
 
 @app.command()
@@ -54,7 +47,7 @@ def validate(
     **options: Any,
 ) -> None:
     """Score each predictor and the stack."""
-    show(api.validate(data, export, progress=True, **options), json, summaries.leaderboard)
+    show(api.validate(data, export, progress=True, **options), json)
 
 
 @app.command()
@@ -69,15 +62,14 @@ def tune(
     **options: Any,
 ) -> None:
     """Search for better settings. Stop it any time; it carries on."""
-    show(api.tune(data, trials, minutes, progress=True, **options), json, summaries.tuning)
+    show(api.tune(data, trials, minutes, progress=True, **options), json)
 
 
 @app.command()
 @with_flags(*FITTING)
 def report(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:
     """Write an HTML report on where the models win and fail."""
-    result = api.report(data, out, progress=True, **options)
-    show(result, json, lambda _: say(f"{result.task}: wrote {result.path}.", *result.notes))
+    show(api.report(data, out, progress=True, **options), json)
 
 
 @app.command()
@@ -100,7 +92,7 @@ def bundle(
     result = api.bundle(
         data, out, names=names or (), visited=visited or (), force=force, progress=True, **options
     )
-    show(result, json, lambda _: say(*(f"Wrote {path}." for path in result.files), *result.notes))
+    show(result, json)
 
 
 @app.command()
@@ -108,8 +100,7 @@ def bundle(
 def check(file: File, data: Folder, json: Json = False, **options: Any) -> None:
     """Tell whether a file is in the exact format."""
     result = api.check(file, data, **options)
-    verdict = result.fault or f"{file}: {result.rows:,} rows in the exact {result.task} format."
-    show(result, json, lambda _: say(verdict))
+    show(result, json)
     if not result.ok:
         raise typer.Exit(FAILED_CHECK)
 
@@ -126,14 +117,24 @@ def score(
     **options: Any,
 ) -> None:
     """Score a file, or compare two."""
-    show(api.score(file, truth, against, **options), json, summaries.score)
+    result = api.score(file, truth, against, **options)
+    show(result, json)
+    if not result.ok:
+        raise typer.Exit(FAILED_CHECK)
+
+
+@app.command()
+@with_flags("task")
+def init(data: Folder, json: Json = False, **options: Any) -> None:
+    """Write competition.toml, with all that is inferred from the folder."""
+    show(api.init(data, **options), json)
 
 
 @app.command()
 @with_flags("workdir")
 def runs(json: Json = False, **options: Any) -> None:
     """List the earlier submissions."""
-    show(api.runs(**options), json, summaries.runs)
+    show(api.runs(**options), json)
 
 
 @app.command()
@@ -144,12 +145,9 @@ def sample(
     json: Json = False,
 ) -> None:
     """Write generated sample data."""
-    folders = api.write_sample(folder, seed, scale)
-    show({"folders": folders}, json, lambda _: say(*(f"Wrote {path}." for path in folders)))
+    from podium.sample import Sample
 
-
-def show(result: Result, json: bool, summarise: Callable[[Result], None]) -> None:
-    (say_json if json else summarise)(result)
+    show(Sample.beside(api.write_sample(folder, seed, scale)), json)
 
 
 def main() -> None:

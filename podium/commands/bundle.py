@@ -1,6 +1,6 @@
 """`podium bundle`: the submission, with what its course wants beside it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,28 +9,35 @@ from typing import Any
 from features.errors import InputError
 from features.extras import require_extra
 from features.read.files import find
-from podium.commands.submit import Submission, require_output, submit
+from podium.commands.outputs import require_output
+from podium.commands.submit import Submission, submit
 from podium.commands.validate import validate
-from podium.directories import read_directory
+from podium.competitions import COMPETITIONS, detect
+from podium.display import phrases
+from podium.display.results import Result
 from podium.execution.plugins import load_plugin
+from podium.experiments.configuration import make_pipeline
 from podium.handin import cells, write_ups
 from podium.handin.destination import Destination
 from podium.options import Options
-from podium.plan import make_plan
-from podium.tasks import detect, load_task, output_name
 from validation.formats import VisitsFormat
 
 COMMENT_BLOCK = "comment_block.txt"
 
 
 @dataclass(frozen=True)
-class Bundle:
+class Bundle(Result):
     task: str
     metric: str
     estimate: float
-    interval: list[float]
+    interval: list[float] | None
     files: list[Path]
     notes: list[str]
+
+    def summary(self) -> Iterator[str]:
+        yield from (f"Wrote {path}." for path in self.files)
+        yield f"Estimated {self.metric}: {self.estimate:.4f} ({phrases.interval(self.interval)})."
+        yield from self.notes
 
 
 @dataclass(frozen=True)
@@ -52,13 +59,14 @@ def bundle(
     visited: Sequence[str],
     force: bool,
 ) -> Bundle:
-    task = detect(folder, options.task)
-    if task not in _COURSES:
+    competition = detect(folder, options)
+    if (task := competition.name) not in _COURSES:
         raise InputError.at(folder, None, f"holds {task}, which has no hand-in; use podium submit")
-    (make, companions), csv = _COURSES[task], output_name(task, options.metric)
+    make, companions = _COURSES[task]
+    csv = competition.outputs[competition.metric(options.metric).name]
     destination = Destination(out or options.workdir / "bundle", force)
     for name in (*companions, csv):
-        require_output(destination.folder / name, folder, task, options)
+        require_output(destination.folder / name, competition.files(folder, options), options)
     destination.require_unedited([*companions, csv])
 
     with TemporaryDirectory() as scratch:
@@ -73,8 +81,8 @@ def _cornell(order: _Order) -> tuple[Submission, dict[str, bytes]]:
     from podium.handin.notebooks import executed
 
     folder, options, data = order.folder, order.options, order.folder.resolve()
-    directory = read_directory(folder, options)
-    visited = (directory.find_businesses(order.visited) + 1).tolist()
+    catalogue = detect(folder, options).catalogue(folder, options)
+    visited = (catalogue.find_items(order.visited) + 1).tolist()
     run = submit(folder, options, order.csv)
     write_up = write_ups.markdown(run, validate(folder, options), _models(run, options))
     sample = find(folder, "sample_bonus_submission")
@@ -95,7 +103,7 @@ def _usc(order: _Order) -> tuple[Submission, dict[str, bytes]]:
 
 def _models(run: Submission, options: Options) -> dict[str, Any]:
     plugins = [load_plugin(path) for path in options.plugins]
-    return make_plan(load_task(run.task), options, plugins).models
+    return make_pipeline(COMPETITIONS[run.task], options, plugins).models
 
 
 def _as_literals(options: Options) -> dict[str, Any]:

@@ -1,122 +1,152 @@
-"""`podium recommend`: the businesses that one user should try next."""
+"""`podium recommend`: the items that a user should try next."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from features.arrays import Flags, Integers
-from features.columns import BUSINESS
-from features.directory import Directory
+from features.arrays import Flags
+from features.catalogue import Catalogue
+from features.columns import ITEM
+from features.dataset import Dataset
 from features.errors import InputError, choose
-from podium.directories import read_directory
+from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
+from podium.display.results import Result, Table
+from podium.experiments.configuration import make_pipeline
 from podium.options import Options
-from podium.tasks import detect, load_task
-from solution.lists.methods import METHODS, Method, Query, Scored
-from solution.lists.predicted import by_predictor
-from solution.lists.ranking import adventurous, best
-from solution.predictor import Context
+from solution.lists.methods import METHODS, Method, Query
+from solution.lists.predicted import by_rating_model, by_visit_predictor
+from solution.lists.ranking import best, maximal_marginal_relevance
+from solution.ratings.model import RatingModel
 
 PREDICTOR_PREFIX = "predictor:"
+SAVED_MODEL = "model"
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    """`business` is an id, or a column of the matrix, counted from one."""
-
-    business: int | str
-    name: str
-    score: float
-    reason: str
-
-
-@dataclass(frozen=True)
-class Recommendations:
+class Recommendations(Result):
     user: int | str | None
     method: str
     recommendations: list[Suggestion]
     notes: list[str]
 
+    def summary(self) -> Iterator[str | Table]:
+        who = "someone new" if self.user is None else f"user {self.user}"
+        yield f"For {who}, by {self.method}:"
+        yield as_table(self.recommendations)
+        yield from self.notes
 
-def recommend(
-    folder: Path,
-    options: Options,
-    *,
-    user: int | str | None,
-    liked: Sequence[int | str],
-    method: str | None,
-    top: int,
-    among: str | None,
-    full_cosine: bool,
-    explore: bool,
-) -> Recommendations:
-    if user is None and not liked:
-        raise InputError("name a user with --user, or businesses that someone likes with --liked")
-    require_top(top)
-    directory = read_directory(folder, options)
-    code = None if user is None else directory.find_user(user)
-    rated = own = directory.find_businesses(liked)
-    if code is not None:
-        rated = np.union1d(rated, directory.rated[[code]].indices)
-        own = np.union1d(own, directory.liked[[code]].indices)
-    erased = _columns(among, directory)
-    visible = ~erased | full_cosine
-    query = Query(directory, code, own, visible, keep_row=full_cosine, seed=options.seed)
 
-    method, notes = (method, []) if method else _default_method(query)
-    score = METHODS.get(method) or _predictor_method(folder, options, method, erased)
+@dataclass(frozen=True)
+class ManyRecommendations(Result):
+    """A list for each user, in the order in which they were named."""
+
+    lists: list[Recommendations]
+
+    def summary(self) -> Iterator[str | Table]:
+        for each in self.lists:
+            yield from each.summary()
+
+
+@dataclass(frozen=True)
+class Request:
+    """With no `users`, and not `everyone`, the list is for someone new who `liked` some items."""
+
+    users: Sequence[str]
+    everyone: bool
+    liked: Sequence[str]
+    method: str | None
+    top: int
+    among: str | None
+    full_cosine: bool
+    explore: bool
+
+
+def recommend(path: Path, options: Options, request: Request) -> list[Recommendations]:
+    if not (request.users or request.everyone or request.liked):
+        raise InputError("name a user with --user or --all, or what someone likes with --liked")
+    if request.users and request.everyone:
+        raise InputError("--all lists every user, so --user has nothing to add")
+    require_top(request.top)
+    source = Source(path, options)
+    catalogue = source.catalogue
+    users: list[int | None] = [catalogue.find_user(user) for user in request.users] or [None]
+    if request.everyone:
+        users = list(range(len(catalogue.users)))
+    if source.model and not (request.method or request.liked):
+        request = replace(request, method=SAVED_MODEL)
+    erased = _columns(request.among, catalogue)
     # The matrices are thin, so more threads only wait for each other, and change the last bits.
     with threadpool_limits(1):
-        scored = score(query)
-    allowed = (erased | (among is None)) & np.isfinite(scored.scores)
+        named = _method(source, request.method, erased) if request.method else None
+        return [_list(catalogue, user, request, named, erased, options.seed) for user in users]
+
+
+def _list(
+    catalogue: Catalogue,
+    user: int | None,
+    request: Request,
+    named: Method | None,
+    erased: Flags,
+    seed: int,
+) -> Recommendations:
+    rated = own = catalogue.find_items(request.liked)
+    if user is not None:
+        rated = np.union1d(rated, catalogue.rated[[user]].indices)
+        own = np.union1d(own, catalogue.liked[[user]].indices)
+    query = Query(catalogue, user, own, ~erased | request.full_cosine, request.full_cosine, seed)
+    method, notes = (request.method, []) if request.method else _default_method(query)
+    scored, top = (named or METHODS[method])(query), request.top
+    allowed = (erased | (request.among is None)) & np.isfinite(scored.scores)
     candidates = np.setdiff1d(np.flatnonzero(allowed), rated)
     picks = (
-        adventurous(scored.scores, candidates, top, directory, query.own)
-        if explore
+        maximal_marginal_relevance(scored.scores, candidates, top, catalogue, query.own)
+        if request.explore
         else best(scored.scores, candidates, top)
     )
     if visited := erased[rated].sum():
-        notes.append(f"Left out {visited:,} of columns {among}, which the user has visited.")
+        notes.append(
+            f"Left out {visited:,} of columns {request.among}, which the user has visited."
+        )
     if len(picks) < top:
-        notes.append("No other business is left to suggest.")
-    user = None if code is None else directory.users[code]
-    return Recommendations(user, method, suggestions(directory, scored, picks), notes)
+        notes.append(f"No other {catalogue.nouns.item} is left to suggest.")
+    whom = None if user is None else catalogue.users[user]
+    return Recommendations(whom, method, suggestions(catalogue, scored, picks), notes)
 
 
-def suggestions(directory: Directory, scored: Scored, picks: Integers) -> list[Suggestion]:
-    return [
-        Suggestion(directory.id_of(pick), directory.name_of(pick), score, scored.reason(pick))
-        for pick, score in zip(picks.tolist(), scored.scores[picks].tolist(), strict=True)
-    ]
-
-
-def require_top(top: int) -> None:
-    if top < 1:
-        raise InputError(f"--top must be at least 1, and is {top}")
-
-
-def _predictor_method(folder: Path, options: Options, name: str, erased: Flags) -> Method:
-    """A predictor of the task. The prefix reaches those whose name a top-list method has too."""
-    task = load_task(detect(folder, options.task))
-    bare = name.removeprefix(PREDICTOR_PREFIX)
-    if bare not in task.predictors:
-        listed = [PREDICTOR_PREFIX * (each in METHODS) + each for each in task.predictors]
+def _method(source: Source, name: str, erased: Flags) -> Method:
+    """The prefix reaches a predictor whose name a top-list method has too."""
+    if name in METHODS:
+        return METHODS[name]
+    if source.model and name == SAVED_MODEL:
+        return partial(by_rating_model, source.model.fitted)
+    competition, bare = source.competition, name.removeprefix(PREDICTOR_PREFIX)
+    if bare not in competition.kind.predictors:
+        listed = [PREDICTOR_PREFIX * (p in METHODS) + p for p in competition.kind.predictors]
         choose(dict.fromkeys([*METHODS, *listed]), name, "method")
-    model, context = task.predictors[bare], Context(options.seed, task.builders)
-    return partial(
-        by_predictor, model, context, erased, lambda: task.load(folder, options).test.data
+    pipeline = make_pipeline(competition, replace(source.options, predictors=[bare]), [])
+    if source.catalogue.is_matrix:
+        return partial(
+            by_visit_predictor, pipeline.predictors[bare], pipeline.context(bare), erased
+        )
+    data = (
+        source.model.fitted.data
+        if source.model
+        else competition.split(source.path, source.options).final
     )
+    assert isinstance(data, Dataset), "what is no matrix holds ratings"
+    return partial(by_rating_model, RatingModel.alone(pipeline, data))
 
 
-def _columns(among: str | None, directory: Directory) -> Flags:
-    numbers = np.arange(len(directory.businesses)) + 1
+def _columns(among: str | None, catalogue: Catalogue) -> Flags:
+    numbers = np.arange(len(catalogue.items)) + 1
     if among is None:
         return np.zeros(len(numbers), bool)
-    if not directory.is_matrix:
+    if not catalogue.is_matrix:
         raise InputError("--among names columns of a matrix, and this folder holds ratings")
     ends = re.fullmatch(r"(\d{1,9})-(\d{1,9})", str(among).strip())
     if not ends or not 1 <= int(ends[1]) <= int(ends[2]) <= len(numbers):
@@ -125,9 +155,12 @@ def _columns(among: str | None, directory: Directory) -> Flags:
 
 
 def _default_method(query: Query) -> tuple[str, list[str]]:
-    """The usual method needs another user who liked one of these businesses, and something else."""
-    if (query.others[query.others[:, query.own].sum(axis=1) > 0].sum(axis=1) > 1).any():
+    """The usual method needs another user who liked one of these items, and something else."""
+    catalogue = query.catalogue
+    fans = catalogue.fans[query.own].indices
+    if (np.diff(catalogue.liked.indptr)[fans[fans != query.user]] > 1).any():
         return "als", []
-    if query.directory.traits[BUSINESS].is_in(query.own.tolist()).any():
-        return "content", ["No other user links these businesses to more, so their traits decide."]
+    if catalogue.traits[ITEM].is_in(query.own.tolist()).any():
+        note = f"No other user links these {catalogue.nouns.items} to more, so their traits decide."
+        return "content", [note]
     return "popular", ["There is no history to go on, so these are the most popular."]

@@ -1,54 +1,63 @@
 """`podium report`: one HTML file on where the models win and fail, and whether to believe them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from podium.commands.submit import require_output
-from podium.contest import open_contest
+from podium.commands.outputs import require_output
+from podium.competitions import detect
+from podium.display.results import Result
+from podium.execution.progress import stage
+from podium.experiments.experiment import open_experiment
 from podium.options import Options
-from podium.pipeline import gather
-from podium.plan import Plan
-from podium.progress import stage
 from podium.reporting.findings import Findings
 from podium.reporting.outline import outline
 from podium.reporting.page import render
 from podium.store.files import write_whole
-from podium.tasks import detect
+from solution.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Result):
     """`fitted` names the predictors that were not found in the cache."""
 
     task: str
     metric: str
     path: Path
+    inputs: list[str]
     notes: list[str]
     fitted: list[str]
 
+    def summary(self) -> Iterator[str]:
+        yield from (*self.inputs, f"{self.task}: wrote {self.path}.", *self.notes)
+
 
 def report(folder: Path, options: Options, out: Path | None = None) -> Report:
-    task = detect(folder, options.task)
+    competition = detect(folder, options)
+    task = competition.name
     path = out or options.workdir / f"{task}_report.html"
-    require_output(path, folder, task, options)
+    require_output(path, competition.files(folder, options), options)
 
-    with open_contest(folder, options) as contest:
-        plan, runner = contest.plan, contest.runner
-        findings = Findings(contest, gather(plan, contest.competition, runner))
-        with stage(runner.bars, "Reporting"):
-            sections = outline(findings, folder, options)
-            page = render(f"Podium report: {task}", _settings(folder, options, plan), sections)
+    with open_experiment(competition, folder, options) as experiment:
+        findings, pipeline = (
+            Findings(experiment, experiment.evaluation, folder),
+            experiment.pipeline,
+        )
+        with stage(experiment.runner.bars, "Reporting"):
+            subtitle = _settings(folder, options, pipeline)
+            page = render(f"Podium report: {task}", subtitle, outline(findings))
     write_whole(path, page)
-    return Report(task, plan.metric.name, path, contest.notes, sorted(set(runner.fitted)))
+    inputs, fitted = list(experiment.split.inputs), sorted(experiment.runner.fitted)
+    return Report(task, pipeline.metric.name, path, inputs, findings.notes, fitted)
 
 
-def _settings(folder: Path, options: Options, plan: Plan) -> str:
+def _settings(folder: Path, options: Options, pipeline: Pipeline) -> str:
     """What was run. The folder's whole path stays out, since the page is made to be shared."""
     settings = {
         "Folder": folder.resolve().name,
-        "metric": plan.metric.name,
+        "metric": pipeline.metric.name,
         "preset": options.preset,
-        "stacker": plan.stacker_name,
+        "stacker": pipeline.stacker_name,
         "without": ", ".join(options.without),
         "plug-ins": ", ".join(plugin.name for plugin in options.plugins),
         "seed": str(options.seed),

@@ -2,10 +2,13 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from podium.display import phrases
+from podium.display.results import Result, Table
 from podium.options import Options
 from podium.store.runs import Run, read_runs, runs_folder
 
@@ -19,9 +22,28 @@ class ListedRun(Run):
 
 
 @dataclass(frozen=True)
-class Runs:
+class Runs(Result):
     runs: list[ListedRun]
     notes: list[str]
+
+    def summary(self) -> Iterator[str | Table]:
+        rows = [
+            (
+                run.id,
+                run.task,
+                f"{run.metric} {run.estimate:.4f} ({phrases.interval(run.interval)})",
+                f"{run.seconds:.1f}",
+                phrases.settings(run.differs),
+            )
+            for run in self.runs
+        ]
+        if rows:
+            yield Table(["Run", "Task", "Estimate", "Seconds", "Differs in"], rows)
+            folder = self.runs[0].path.parents[1]
+            yield f"Each run's file and record are in {folder}, under its name."
+        else:
+            yield "No runs yet in this work folder."
+        yield from self.notes
 
 
 def runs(options: Options) -> Runs:

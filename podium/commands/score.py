@@ -1,65 +1,72 @@
 """`podium score`: score any tool's file, or compare two."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from features.errors import InputError, choose
-from features.read.matrix import is_matrix, read_matrix
-from features.read.ratings import read_ratings
+from features.errors import choose
+from podium.competitions import detect
+from podium.display import phrases
+from podium.display.results import Result
 from podium.options import Options
-from podium.tasks import detect, load_task
-from validation.answers import Answers, RatingAnswers, VisitAnswers, course_figures, metrics_for
 from validation.intervals import Estimate, LikeRows, paired_gain
+from validation.truth import file_answers
 
 
 @dataclass(frozen=True)
-class Score:
-    """`misses` are answers with no prediction, which the scores leave out.
+class Score(Result):
+    """`misses` are answers with no prediction. With any, there is a `fault` and no score.
 
-    `gains` are how much better the file is than the other, over the rows that both predict.
+    `gains` are how much better the file is than the other.
     """
 
     metric: str
     rows: int
     misses: int
-    scores: dict[str, Estimate]
-    course: dict[str, Any]
-    gains: dict[str, Estimate]
+    scores: dict[str, Estimate] = field(default_factory=dict)
+    course: dict[str, Any] = field(default_factory=dict)
+    gains: dict[str, Estimate] = field(default_factory=dict)
+    ok: bool = True
+    fault: str | None = None
+
+    def summary(self) -> Iterator[str]:
+        if self.fault:
+            yield f"No score: {self.fault}"
+            return
+        yield f"Scored {self.rows:,} rows, with no misses."
+        yield from (f"{name}: {estimate}" for name, estimate in self.scores.items())
+        yield from phrases.course(self.course)
+        if signed := self.course.get("signed_errors"):
+            yield f"Prediction minus actual: {phrases.listed(signed, ',', ': ')}."
+        for name, gain in self.gains.items():
+            yield f"Against the other file, {name} is {phrases.comparison(gain)}."
 
 
-def score(file: Path, truth: Path, options: Options, against: Path | None = None) -> Score:
-    answers = _read_answers(truth, options)
-    metrics = {metric.name: metric for metric in metrics_for(answers.truth, answers.cases)}
-    main = choose(metrics, options.metric or next(iter(metrics)), "metric")
-    files = [file, against] if against else [file]
-    columns = [answers.line_up(path) for path in files]
-    given = [~np.isnan(values if values.ndim == 1 else values.sum(axis=1)) for values in columns]
-    both = np.logical_and.reduce(given)
-    if not both.any():
-        raise InputError(f"no row of {truth} is predicted by {' and '.join(map(str, files))}")
+def score(file: Path, source: Path, options: Options, against: Path | None = None) -> Score:
+    """`source` is a file of answers, or a folder that holds them."""
+    answers = detect(source, options).answers(source) if source.is_dir() else file_answers(source)
+    metrics = {each.name: each for each in answers.metrics}
+    main = choose(metrics, options.metric or next(iter(metrics)), "metric").name
+    truth, cases, columns = answers.truth, answers.cases, []
+    for path in [file, against] if against else [file]:
+        predictions, is_given = answers.line_up(path)
+        if misses := int(np.count_nonzero(~is_given)):
+            fault = (
+                f"{path} has no prediction for {misses:,} of the {len(truth):,} rows, "
+                f"first for row {is_given.argmin() + 1:,} of the answers."
+            )
+            return Score(main, len(truth) - misses, misses, ok=False, fault=fault)
+        columns.append(predictions)
 
-    actual, predicted, cases = answers.truth[given[0]], columns[0][given[0]], answers.cases
-    scores = {
-        name: LikeRows().estimate(metric, metric.tally(actual, predicted, cases.take(given[0])))
-        for name, metric in metrics.items()
-    }
+    ours, *others = columns
+    scores = {n: LikeRows().estimate(m, m.tally(truth, ours, cases)) for n, m in metrics.items()}
     gains = {
-        name: paired_gain(
-            metric, answers.truth[both], columns[0][both], other[both], cases.take(both)
-        )
-        for other in columns[1:]
-        for name, metric in metrics.items()
+        name: paired_gain(each, truth, ours, other, cases)
+        for other in others
+        for name, each in metrics.items()
     }
-    course = course_figures(actual, predicted, {name: e.value for name, e in scores.items()})
-    return Score(main.name, len(actual), int((~given[0]).sum()), scores, course, gains)
-
-
-def _read_answers(truth: Path, options: Options) -> Answers:
-    if truth.is_dir():
-        return load_task(detect(truth, options.task)).answers(truth)
-    if is_matrix(truth):
-        return VisitAnswers(read_matrix(truth).astype(float))
-    return RatingAnswers(read_ratings(truth))
+    course = answers.course_figures(ours, {name: e.value for name, e in scores.items()})
+    return Score(main, len(truth), 0, scores, course, gains)

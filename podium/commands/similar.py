@@ -1,14 +1,16 @@
-"""`podium similar`: the businesses most like one, and the cluster that it is in."""
+"""`podium similar`: the items most like one, and the cluster that it is in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from features.columns import BUSINESS
-from podium.commands.recommend import Suggestion, require_top, suggestions
-from podium.directories import read_directory
+from features.columns import ITEM
+from features.sides import Nouns
+from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
+from podium.display.results import Result, Table
 from podium.options import Options
 from solution.lists.clusters import clusters
 from solution.lists.content import Content
@@ -24,10 +26,9 @@ class Cluster:
 
 
 @dataclass(frozen=True)
-class Similar:
-    """`space` is "content" or "visitors". `weights` are those of this business's own traits."""
+class Similar(Result):
+    """`space` is "content" or "visitors". `weights` are those of this item's own traits."""
 
-    business: int | str
     name: str
     space: str
     cluster: Cluster | None
@@ -35,29 +36,51 @@ class Similar:
     similar: list[Suggestion]
     notes: list[str]
 
+    def _lines(self, key: int | str) -> Iterator[str | Table]:
+        yield f"Like {self.name!r} ({key}), by {self.space}:"
+        yield as_table(self.similar)
+        yield from self.notes
+        if self.cluster:
+            yield f"Its cluster: {self.cluster.name!r}, with {self.cluster.size:,} members."
 
-def similar(folder: Path, options: Options, business: int | str, top: int) -> Similar:
+
+@dataclass(frozen=True)
+class SimilarItems(Similar):
+    item: int | str
+
+    def summary(self) -> Iterator[str | Table]:
+        return self._lines(self.item)
+
+
+@dataclass(frozen=True)
+class SimilarBusinesses(Similar):
+    business: int | str
+
+    def summary(self) -> Iterator[str | Table]:
+        return self._lines(self.business)
+
+
+def similar(path: Path, options: Options, item: int | str, top: int) -> Similar:
     require_top(top)
-    directory = read_directory(folder, options)
-    code = directory.find_business(business)
-    has_traits = code in directory.traits[BUSINESS]
-    space = Content.of(directory, options.seed) if has_traits else Visitors.of(directory)
+    catalogue = Source(path, options).catalogue
+    code = catalogue.find_item(item)
+    has_traits = code in catalogue.traits[ITEM]
+    space = Content.of(catalogue, options.seed) if has_traits else Visitors.of(catalogue)
     point = space.points[code].toarray()
     cosines = space.points @ point
 
-    # Many businesses have the very same traits. Of those, the best known come first.
-    by_fame = np.argsort(-directory.popularity, kind="stable")
+    # Many items have the very same traits. Of those, the best known come first.
+    by_fame = np.argsort(-catalogue.popularity, kind="stable")
     picks = best(cosines, by_fame[(by_fame != code) & (cosines[by_fame] > 0)], top)
-    scored = Scored(cosines, partial(space.shared, code))
-    too_few = "No other business has anything in common with it."
+    too_few = f"No other {catalogue.nouns.item} has anything in common with it."
     labels = clusters(space.points, options.seed)
     members = np.flatnonzero(labels == labels[code])
-    return Similar(
-        directory.id_of(code),
-        directory.name_of(code),
+    return (SimilarItems if catalogue.nouns == Nouns() else SimilarBusinesses)(
+        catalogue.name_of(code),
         "content" if has_traits else "visitors",
         Cluster(space.describe(members), len(members)) if point.any() else None,
         space.weights_of(code) if isinstance(space, Content) else {},
-        suggestions(directory, scored, picks),
+        suggestions(catalogue, Scored(cosines, partial(space.shared, code)), picks),
         [too_few] if len(picks) < top else [],
+        catalogue.id_of(code),
     )

@@ -2,139 +2,153 @@
 
 import json
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from features.errors import InputError
-from podium.execution.plugins import load_plugin
+from podium.commands.outputs import require_output
+from podium.display import phrases
+from podium.display.results import Result, Table
+from podium.execution.plugins import Plugin, load_plugin
 from podium.options import Options
 from podium.store.cache import Cache
-from podium.store.files import drafting, file_digest, require_writable, write_whole
+from podium.store.files import require_writable, write_whole
+from podium.store.inputs import Inputs
 from podium.store.runs import RECORD, keep_run, runs_folder
-from podium.store.tuned import candidates
+from podium.store.tuned import settings_files
 from podium.store.versions import versions
-from podium.tasks import detect, input_files, output_name
+
+READINGS = 3
 
 
 @dataclass(frozen=True)
-class Submission:
+class Submission(Result):
     """`estimate` and its 95% `interval` come from the rows that `basis` describes.
 
-    `scores` has every metric as value, low and high, and `course` the course's own figures.
-    `fitted` names the models that were not found in the cache.
+    There is no interval where no rows like the test's can be had. `scores` has every metric as
+    value, low and high, and `measured` its plain value on those rows. `course` has the course's own
+    figures, and `inputs` says what was read. `fitted` names the models that were not in the cache.
     """
 
     task: str
     metric: str
     estimate: float
-    interval: list[float]
+    interval: list[float] | None
     path: Path
     seconds: float
     run: str
     basis: str
-    scores: dict[str, list[float]]
+    scores: dict[str, list[Any]]
+    measured: dict[str, float]
     course: dict[str, Any]
     weights: dict[str, float]
     choices: dict[str, str]
     settings: dict[str, Any]
+    inputs: list[str]
     notes: list[str]
     fitted: list[str]
 
+    def summary(self) -> Iterator[str | Table]:
+        yield from self.inputs
+        yield f"{self.task}: wrote {self.path} in {self.seconds:.1f} s, and checked its format."
+        yield phrases.estimated(self.metric, self.estimate, self.interval, self.basis)
+        others = {name: row[0] for name, row in self.scores.items() if name != self.metric}
+        yield f"Also: {phrases.listed(others, '.4f')}."
+        yield from phrases.course(self.course)
+        weights = {name: weight for name, weight in self.weights.items() if weight}
+        yield f"Stack: {self.settings['stacker']} over {phrases.listed(weights, '.0%')}."
+        yield from phrases.choices(self.choices)
+        yield from (*self.notes, f"Kept as run {self.run}.", "")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A finished file, the `digests` of what it was made from, and the facts of its result."""
+
+    content: bytes
+    name: str
+    digests: dict[Path, str]
+    facts: dict[str, Any]
+
 
 def submit(folder: Path, options: Options, out: Path | None = None) -> Submission:
-    start = time.perf_counter()
-    task = detect(folder, options.task)
-    path = out or options.workdir / output_name(task, options.metric)
-    require_output(path, folder, task, options)
-
-    inputs = {source.name: file_digest(source) for source in input_files(folder, task, None)}
-    if options.test:
-        inputs["--test"] = file_digest(options.test)
-    inputs |= {f"--plugin {plugin}": load_plugin(plugin).digest for plugin in options.plugins}
-    cache = Cache.of(options)
-    settings_digests = {str(source): file_digest(source) for source in candidates(task, options)}
-    key = cache.key(task, inputs, settings_digests, options.choices, bool(options.settings))
-    fitted: list[str] = []
+    start, inputs, cache = time.perf_counter(), Inputs(), Cache.of(options)
+    plugins = [load_plugin(path) for path in options.plugins]
+    require_writable(runs_folder(options.workdir) / RECORD)
+    key, fitted = _key(folder, options, plugins), list[str]()
     # A scheduler that was asked for is always contacted, so that a wrong address never passes.
-    if not options.scheduler and (found := cache.load(key)):
-        content, facts = found["file"], json.loads(found["facts"])
-    else:
-        content, facts, fitted = _compete(folder, options, path)
-        cache.save(key, {"file": content, "facts": json.dumps(facts).encode()})
+    if options.scheduler or not (entry := _recall(cache.load(key), inputs)):
+        entry, fitted = _compete(folder, options, plugins, inputs, out)
+        digests = {str(path): digest for path, digest in entry.digests.items()}
+        index = json.dumps([entry.name, digests, entry.facts]).encode()
+        if key == _key(folder, options, plugins):
+            cache.save(key, {"file": entry.content, "index": index})
+    path = out or options.workdir / entry.name
+    require_output(path, entry.digests, options)
 
-    seconds = round(time.perf_counter() - start, 2)
+    seconds, facts, settings = (
+        round(time.perf_counter() - start, 2),
+        entry.facts,
+        settings_files(options),
+    )
+    test, used = options.test and options.test.absolute(), {path.absolute() for path in settings}
+    read = {"--test" if p == test else p.name: d for p, d in entry.digests.items() if p not in used}
     run = keep_run(
         options.workdir,
-        content,
+        entry.content,
         data=str(folder.resolve()),
-        file=output_name(task, options.metric),
+        file=entry.name,
         seconds=seconds,
         seed=options.seed,
-        inputs=inputs,
+        inputs=read | {f"--plugin {plugin.path}": plugin.digest for plugin in plugins},
         versions=versions(),
         **{name: facts[name] for name in ("task", "metric", "estimate", "interval", "settings")},
     )
-    write_whole(path, content)
+    write_whole(path, entry.content)
     return Submission(path=path, seconds=seconds, run=run.id, fitted=fitted, **facts)
 
 
-def require_output(path: Path, folder: Path, task: str, options: Options) -> None:
-    """Refuse a path that cannot be written, or whose writing would lose something."""
-    inputs = [
-        *input_files(folder, task, options.test),
-        *candidates(task, options),
-        *options.plugins,
-    ]
-    runs = runs_folder(options.workdir)
-    if path.resolve().is_relative_to(runs.resolve()):
-        raise InputError.at(path, None, "is among the kept runs, which are never overwritten")
-    require_writable(path, [source for source in inputs if source.exists()])
-    require_writable(runs / RECORD)
+def _key(folder: Path, options: Options, plugins: Sequence[Plugin]) -> str:
+    """All that decides which files a run reads, and what it does with them."""
+    listing = sorted(folder.absolute().glob("*")), settings_files(options)
+    test, digests = options.test and options.test.absolute(), [plugin.digest for plugin in plugins]
+    places = folder.absolute(), Path.cwd(), test, bool(options.settings)
+    return Cache.key(places, listing, options.task, options.choices, digests)
 
 
-def _compete(folder: Path, options: Options, path: Path) -> tuple[bytes, dict[str, Any], list[str]]:
-    # Imported here: a repeat that the cache answers needs none of the numerical libraries.
-    from podium.contest import open_contest
-    from podium.pipeline import gather, stack
-    from podium.progress import stage
-    from validation.answers import course_figures, metrics_for
+def _recall(members: dict[str, bytes] | None, inputs: Inputs) -> _Entry | None:
+    """An earlier run's entry, if its files are as they were. This loads no numerical library."""
+    if members is None:
+        return None
+    name, stored, facts = json.loads(members["index"])
+    digests = {Path(path): digest for path, digest in stored.items()}
+    fresh = all(path.is_file() for path in digests) and inputs.digests(digests) == digests
+    return _Entry(members["file"], name, digests, facts) if fresh else None
 
-    with open_contest(folder, options) as contest:
-        plan, competition, runner = contest.plan, contest.competition, contest.runner
-        gathered = gather(plan, competition, runner)
-        with stage(runner.bars, "Stacking"):
-            outcome = stack(plan, gathered, runner)
 
-    content = competition.format.render(outcome.decisions("test"))
-    with drafting(path) as draft:
-        draft.write_bytes(content)
-        competition.format.read(draft)
+def _compete(
+    folder: Path, options: Options, plugins: Sequence[Plugin], inputs: Inputs, out: Path | None
+) -> tuple[_Entry, list[str]]:
+    from podium.competitions import detect
+    from podium.experiments.experiment import open_experiment
+    from podium.experiments.submission import checked_file, facts_of
 
-    graded, truth = outcome.decisions("graded"), competition.truth
-    estimates = {
-        m.name: contest.estimate(graded, m) for m in metrics_for(truth, competition.graded.cases)
-    }
-    estimate = estimates[plan.metric.name]
-    settings = {
-        **options.choices,
-        "metric": plan.metric.name,
-        "predictors": list(plan.lineup.predictors),
-        "stacker": plan.stacker_name,
-        "plugins": [plugin.name for plugin in options.plugins],
-        **{f"{m}.{name}": v for m, values in plan.settings.items() for name, v in values.items()},
-    }
-    facts = {
-        "task": plan.task.name,
-        "metric": plan.metric.name,
-        "estimate": estimate.value,
-        "interval": [estimate.low, estimate.high],
-        "basis": competition.basis,
-        "scores": {name: [e.value, e.low, e.high] for name, e in estimates.items()},
-        "course": course_figures(truth, graded, {name: e.value for name, e in estimates.items()}),
-        "weights": outcome.weights,
-        "choices": outcome.choices,
-        "settings": settings,
-        "notes": contest.notes,
-    }
-    return content, facts, sorted(set(runner.fitted))
+    def sources() -> list[Path]:
+        files = detect(folder, options).files(folder, options)
+        return [path.absolute() for path in (*files, *settings_files(options))]
+
+    for _ in range(READINGS):
+        digests, competition = inputs.digests(sources()), detect(folder, options)
+        name = competition.outputs[competition.metric(options.metric).name]
+        path = out or options.workdir / name
+        require_output(path, digests, options)
+        with open_experiment(competition, folder, options, plugins) as experiment:
+            # A file that was saved between its hashing and its reading has another digest by now.
+            if inputs.unchanged(sources()):
+                form = experiment.split.format or competition.format(folder, options)
+                content = checked_file(experiment, form, path)
+                entry = _Entry(content, name, digests, facts_of(experiment))
+                return entry, sorted(experiment.runner.fitted)
+    raise InputError.at(folder, None, "its files keep changing as they are read; let them settle")

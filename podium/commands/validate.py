@@ -1,83 +1,109 @@
 """`podium validate`: the local leaderboard."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from podium.contest import open_contest
-from podium.leaderboard import Entry, gain_over_plain, outcomes, rank
+from podium.commands.outputs import require_output
+from podium.competitions import detect
+from podium.display import phrases
+from podium.display.results import Result, Table
+from podium.execution.progress import stage
+from podium.experiments.changes import suspected_leak, verdict
+from podium.experiments.configuration import STACK
+from podium.experiments.evaluation import Evaluation
+from podium.experiments.experiment import open_experiment
+from podium.experiments.leaderboard import Entry, as_table, contenders, rank
 from podium.options import Options
-from podium.pipeline import Gathered, Outcome, gather
-from podium.plan import STACK
-from podium.progress import stage
-from podium.store.files import require_writable, write_whole
-from podium.tasks import detect, input_files
-from podium.tasks.task import Competition
+from podium.store.files import write_whole
 from validation.intervals import Estimate
 
 EXPORTS = ("splits", "truth", "out_of_fold", "predictions")
 
 
 @dataclass(frozen=True)
-class Leaderboard:
-    """`change` is what plug-ins and dropped groups gain, where there are any."""
+class Leaderboard(Result):
+    """`change` is what plug-ins and dropped groups gain on training rows, where there are any.
+
+    `before` and `after` are then the validation scores. `leak` says why the gain is not believed.
+    """
 
     task: str
     metric: str
     basis: str
     entries: list[Entry]
     change: Estimate | None
+    before: float | None
+    after: float | None
+    leak: str | None
     choices: dict[str, str]
+    inputs: list[str]
     notes: list[str]
     exported: list[Path]
 
+    def summary(self) -> Iterator[str | Table]:
+        yield from self.inputs
+        yield f"{self.task}: {self.metric} on {self.basis}."
+        yield as_table(self.entries, self.metric)
+        if self.leak:
+            yield f"No verdict, and submit will refuse it, because {self.leak}"
+        elif self.change:
+            yield f"On held-out training rows, your change is {phrases.comparison(self.change)}."
+        if self.before is not None:
+            yield f"Validation {self.metric}: {self.before:.4f} before, {self.after:.4f} after."
+        yield from phrases.choices(self.choices)
+        yield from (*self.notes, *(f"Wrote {path}." for path in self.exported), "")
+
 
 def validate(folder: Path, options: Options, export: Path | None = None) -> Leaderboard:
+    competition = detect(folder, options)
     paths = {name: export / f"{name}.parquet" for name in EXPORTS} if export else {}
     for path in paths.values():
-        require_writable(path, input_files(folder, detect(folder, options.task), options.test))
-    with open_contest(folder, options) as contest:
-        plan, competition = contest.plan, contest.competition
-        gathered = gather(plan, competition, contest.runner)
-        with stage(contest.runner.bars, "Stacking"):
-            results = outcomes(contest, gathered)
-            change = gain_over_plain(contest, gathered)
+        require_output(path, competition.files(folder, options), options)
+    with open_experiment(competition, folder, options) as experiment:
+        evaluations = contenders(experiment.evaluation)
+        with stage(experiment.runner.bars, "Stacking"):
+            entries, judged, leak = (
+                rank(evaluations),
+                verdict(experiment),
+                suspected_leak(experiment),
+            )
     if export:
-        for name, table in _tables(competition, gathered, results).items():
+        for name, table in _tables(evaluations).items():
             table.write_parquet(content := io.BytesIO())
             write_whole(paths[name], content.getvalue())
     return Leaderboard(
-        plan.task.name,
-        plan.metric.name,
-        competition.basis,
-        rank(contest, gathered, results),
-        change,
-        results[STACK].choices,
-        contest.notes,
-        list(paths.values()),
+        task=competition.name,
+        metric=experiment.pipeline.metric.name,
+        basis=experiment.split.basis,
+        entries=entries,
+        change=judged.gain if judged and not leak else None,
+        before=judged.before if judged else None,
+        after=judged.after if judged else None,
+        leak=leak,
+        choices=evaluations[STACK].fitted.stack.choices,
+        inputs=list(experiment.split.inputs),
+        notes=experiment.notes,
+        exported=list(paths.values()),
     )
 
 
-def _tables(
-    competition: Competition, gathered: Gathered, results: dict[str, Outcome]
-) -> dict[str, pl.DataFrame]:
-    folds = np.full(len(competition.known_ids), -1)
-    for number, rows in enumerate(gathered.folds):
+def _tables(evaluations: dict[str, Evaluation]) -> dict[str, pl.DataFrame]:
+    split, out_of_fold = evaluations[STACK].split, evaluations[STACK].fitted.out_of_fold
+    folds, answer = np.full(len(split.known_ids), -1), split.names.rating
+    for number, rows in enumerate(out_of_fold.folds):
         folds[rows] = number
-    target = competition.graded.data.target
-    answer = "stars" if target.ndim == 1 else "visits"
-    splits = competition.known_ids.with_columns(
-        pl.Series(answer, target), pl.Series("fold", folds).replace(-1, None)
+    splits = split.known_ids.with_columns(
+        pl.Series(answer, split.train.target), pl.Series("fold", folds).replace(-1, None)
     )
-    decisions = {name: outcome.decisions("graded") for name, outcome in results.items()}
+    decisions = {name: each.decisions for name, each in evaluations.items()}
     return {
         "splits": splits,
-        "truth": competition.graded.ids.with_columns(pl.Series(answer, competition.truth)),
-        "out_of_fold": splits[np.concatenate(gathered.folds)].hstack(
-            pl.DataFrame(gathered.validation.scores)
-        ),
-        "predictions": competition.graded.ids.hstack(pl.DataFrame(decisions)),
+        "truth": split.validation.ids.with_columns(pl.Series(answer, split.truth)),
+        "out_of_fold": splits[out_of_fold.rows].hstack(pl.DataFrame(out_of_fold.meta.scores)),
+        "predictions": split.validation.ids.hstack(pl.DataFrame(decisions)),
     }

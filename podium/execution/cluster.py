@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
-from features.data import Data
+from features.dataset import Data
 from features.errors import InputError
 from features.extras import require_extra
 from podium.execution.environment import client_environment
@@ -169,7 +169,7 @@ def _task(environment: Mapping[str, str], data_key: str) -> Callable[[bytes, byt
 
         where = f"the Dask worker {get_worker().address}"
         try:
-            from podium import InputError
+            from features.errors import InputError
             from podium.execution import environment as check
             from podium.execution import worker
         except ImportError as error:

@@ -11,8 +11,9 @@ from weakref import WeakValueDictionary
 
 from threadpoolctl import threadpool_limits
 
-from features.data import Data
+from features.dataset import Data
 from podium.execution.plugins import Plugin, blaming_plugins, restore_plugin
+from podium.execution.runner import portable
 from solution.fits import Fit, Output, run_fit
 
 _UNPACKING = Lock()
@@ -48,7 +49,7 @@ def run(fit: bytes, data_key: str, pickled_data: bytes) -> Output:
             data = _DATA[data_key] = pickle.loads(pickled_data)
         unpacked = unpickler.load()
     with blaming_plugins([plugin.path for plugin in unpickler.plugins]):
-        return run_fit(unpacked, data)
+        return portable(run_fit(unpacked, data))
 
 
 class _Unpickler(pickle.Unpickler):

@@ -62,8 +62,8 @@ OPTIONS = {{
 {options}}}
 
 result = podium.submit(DATA, {file!r}, **OPTIONS)
-low, high = result.interval
-print(f"Estimated {{result.metric}}: {{result.estimate:.4f}} ({{low:.4f}} to {{high:.4f}})")"""
+ends = " to ".join(f"{{end:.4f}}" for end in result.interval or ()) or "no interval"
+print(f"Estimated {{result.metric}}: {{result.estimate:.4f}} ({{ends}})")"""
 
 _BONUS_SHOW = """\
 for user, line in enumerate(result.path.read_text().splitlines()[:20], 1):

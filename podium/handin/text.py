@@ -2,7 +2,7 @@
 
 import re
 
-from podium.text import printable
+from podium.display.text import printable
 
 
 def verbatim(text: object) -> str:

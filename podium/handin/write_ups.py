@@ -7,9 +7,10 @@ from typing import Any
 
 from podium.commands.submit import Submission
 from podium.commands.validate import Leaderboard
+from podium.display.phrases import interval
+from podium.display.text import printable
 from podium.handin.text import verbatim
 from podium.own_packages import PACKAGES
-from podium.text import printable
 from validation.course import usc_block
 
 COMMENT_WIDTH = 96
@@ -26,7 +27,7 @@ def markdown(run: Submission, board: Leaderboard, models: Mapping[str, Any]) -> 
                 f"{_settings(run, entry.name)} "
                 f"Alone, its {run.metric} is {entry.score.value:.4f}{weight}."
             )
-    stacker, (low, high) = run.settings["stacker"], run.interval
+    stacker = run.settings["stacker"]
     lines += [
         "\n## How they were combined\n",
         "Each predictor scored training users whom it had not seen, with the same columns erased, "
@@ -34,7 +35,7 @@ def markdown(run: Submission, board: Leaderboard, models: Mapping[str, Any]) -> 
         f"{_summary(models[stacker])}{_settings(run, stacker)}\n",
         *(f"- {verbatim(case)}: {verbatim(choice)}" for case, choice in run.choices.items()),
         "\n## The score to expect\n",
-        f"The estimated {run.metric} is {run.estimate:.4f} (95% interval {low:.4f} to {high:.4f}), "
+        f"The estimated {run.metric} is {run.estimate:.4f} ({interval(run.interval)}), "
         f"from {run.basis}.",
     ]
     return "\n".join(lines).replace("\n\n\n", "\n\n")
@@ -50,7 +51,7 @@ def comment_block(run: Submission, models: Mapping[str, Any], names: Sequence[st
         *([f"Study group: {', '.join(names)}"] if names else []),
     ]
     method = "\n".join(textwrap.fill(printable(text), COMMENT_WIDTH) for text in paragraphs)
-    return usc_block(method, run.course["errors"], run.scores["rmse"][0], run.seconds)
+    return usc_block(method, run.course["errors"], run.measured["rmse"], run.seconds)
 
 
 def _summary(model: object) -> str:

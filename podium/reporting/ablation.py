@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from features.arrays import Floats, Integers
-from podium.pipeline import stack
 from podium.reporting.findings import Findings
-from solution.ratings.decisions import needs_chances
 from validation.intervals import Estimate, paired_gain
-from validation.splits import random_rows
+from validation.sampling import random_rows
 
 # Rows for all the refits together, so that more predictors take no longer.
 ROW_BUDGET = 60_000
 MOST_SCORED_ROWS = 20_000
+# A stacker that needs more than the mean takes about so many times as long.
 CLASSIFIER_COST = 3
 
 
@@ -24,28 +25,27 @@ class Ablation:
 
 def ablate(findings: Findings) -> Ablation | None:
     """Refit a light stacker with every predictor and without each. None: too few rows."""
-    plan, gathered = findings.plan, findings.gathered
-    names = list(plan.lineup.predictors)
-    if (parts := gathered.comparable(findings.competition)) is None:
+    pipeline, split, fitted = findings.pipeline, findings.split, findings.stack.fitted
+    names, rows, seed = list(pipeline.predictors), fitted.out_of_fold, pipeline.seed
+    among = split.splitter.compared(split.train, rows.rows, seed)
+    if among.all() or not among.any():
         return None
-    most = ROW_BUDGET // (len(names) + 1) // (CLASSIFIER_COST if needs_chances(plan.metric) else 1)
-    learnt = _sample(parts[0], most, plan.lineup.seed)
-    asked = _sample(parts[1], MOST_SCORED_ROWS, plan.lineup.seed)
-    parted = gathered.parted(learnt, asked)
-    scored = parted.asked["compared"]
-    light = plan.configured(plan.task.presets["fast"].settings)
+    cost = 1 if pipeline.metric.best_guess == "mean" else CLASSIFIER_COST
+    learnt = _sample(np.flatnonzero(~among), ROW_BUDGET // (len(names) + 1) // cost, seed)
+    scored = _sample(np.flatnonzero(among), MOST_SCORED_ROWS, seed)
+    light = pipeline.configured(pipeline.kind.presets["fast"].settings)
 
     def decisions(kept: list[str]) -> Floats:
-        return stack(light, parted.only(kept), findings.contest.runner).decisions("compared")
+        return fitted.restacked(light.only(kept)).cross_checked(learnt, scored)
 
-    whole, truth = decisions(names), gathered.truth[asked]
+    whole, truth, cases = decisions(names), rows.truth[scored], rows.meta.cases.take(scored)
     losses = {
         name: paired_gain(
-            plan.metric, truth, whole, decisions([n for n in names if n != name]), scored.cases
+            pipeline.metric, truth, whole, decisions([n for n in names if n != name]), cases
         )
         for name in names
     }
-    return Ablation(losses, len(learnt), len(asked))
+    return Ablation(losses, len(learnt), len(scored))
 
 
 def _sample(rows: Integers, most: int, seed: int) -> Integers:

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from podium.display.text import printable
 from podium.reporting.content import Bars, Chart, Dots, Grid, Lines
-from podium.text import printable
 
 # Okabe and Ito's palette, which people with any kind of colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")

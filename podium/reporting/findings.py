@@ -1,60 +1,68 @@
 """The fits that every part of the report reads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from features.arrays import Floats
-from podium.contest import Contest
-from podium.leaderboard import outcomes
-from podium.pipeline import Gathered, Outcome, gather, stack
-from podium.plan import STACK, Plan
-from podium.tasks.task import Competition
+from podium.competitions.competition import Split
+from podium.experiments.changes import suspected_leak
+from podium.experiments.configuration import STACK
+from podium.experiments.evaluation import Evaluation
+from podium.experiments.experiment import Experiment
+from podium.experiments.leaderboard import contenders
+from solution.pipeline import Pipeline
 from validation.cases import Cases
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Decisions, truth and cases are those of the graded rows."""
+    """Decisions, truth and cases are those of the validation rows."""
 
-    contest: Contest
-    gathered: Gathered
-
-    @property
-    def plan(self) -> Plan:
-        return self.contest.plan
+    experiment: Experiment
+    stack: Evaluation
+    folder: Path
 
     @property
-    def competition(self) -> Competition:
-        return self.contest.competition
+    def pipeline(self) -> Pipeline:
+        return self.experiment.pipeline
+
+    @property
+    def split(self) -> Split:
+        return self.experiment.split
 
     @property
     def truth(self) -> Floats:
-        return self.competition.truth
+        return self.split.truth
 
     @property
     def cases(self) -> Cases:
-        return self.competition.graded.cases
-
-    @cached_property
-    def results(self) -> dict[str, Outcome]:
-        return outcomes(self.contest, self.gathered)
+        return self.stack.cases
 
     @property
     def decisions(self) -> Floats:
-        return self.results[STACK].decisions("graded")
+        return self.stack.decisions
 
     @cached_property
-    def baseline(self) -> Floats:
-        """The decisions of the task's baseline, which is fitted here if it is not in the stack."""
-        task, runner = self.plan.task, self.contest.runner
-        if task.baseline in self.results:
-            return self.results[task.baseline].decisions("graded")
-        predictors = {task.baseline: task.predictors[task.baseline]}
-        lineup = replace(self.plan.lineup, predictors=predictors, stacker=task.alone)
-        plan = replace(self.plan, lineup=lineup)
-        return stack(plan, gather(plan, self.competition, runner), runner).decisions("graded")
+    def contenders(self) -> dict[str, Evaluation]:
+        return contenders(self.stack)
+
+    @cached_property
+    def baseline(self) -> Evaluation:
+        """The kind's baseline, which is fitted here if it is not in the stack."""
+        name = self.pipeline.kind.baseline
+        return self.contenders.get(name) or self.experiment.evaluate(self.pipeline.alone(name))
 
     @property
     def rivals(self) -> dict[str, Floats]:
         """The stack's decisions and the baseline's, by their names in a legend."""
-        return {STACK: self.decisions, f"baseline ({self.plan.task.baseline})": self.baseline}
+        baseline = f"baseline ({self.pipeline.kind.baseline})"
+        return {STACK: self.decisions, baseline: self.baseline.decisions}
+
+    @cached_property
+    def notes(self) -> list[str]:
+        leak = suspected_leak(self.experiment)
+        return [
+            *([f"Do not trust these scores, because {leak}"] if leak else []),
+            *self.experiment.notes,
+        ]

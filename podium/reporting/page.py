@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from podium.display.text import printable
 from podium.reporting.content import Chart, Section
 from podium.reporting.drawing import to_svg
-from podium.text import printable
 
 
 def render(title: str, subtitle: str, sections: Sequence[Section]) -> bytes:

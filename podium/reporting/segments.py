@@ -6,34 +6,31 @@ from collections.abc import Iterator
 import numpy as np
 
 from features.arrays import Flags, Floats
-from podium.pipeline import stack
 from podium.reporting.content import Bars, Block, Omitted, Table
 from podium.reporting.findings import Findings
-from podium.reporting.groupings import Grouping, groupings
+from podium.reporting.groupings import Grouper, Grouping
 from podium.reporting.wording import axis_of, extremes, name_of, opening
 from solution.switch import LEAST_ROWS
-from validation.answers import metrics_for
 from validation.metrics import COVERAGE, RMSE, Metric
 
 
-def by_segment(findings: Findings) -> Iterator[Block]:
+def by_segment(findings: Findings, groupings: Grouper) -> Iterator[Block]:
     for metric in _shown_metrics(findings):
-        for grouping in groupings(findings.competition.graded):
+        for grouping in groupings(findings.split.train, findings.split.validation.rows):
             yield _scores(findings, metric, grouping)
 
 
 def switching(findings: Findings) -> Iterator[Block]:
-    plan, cases = findings.plan, findings.cases
-    switch = plan.task.stackers["switch"]
-    choices = stack(plan, findings.gathered, findings.contest.runner, switch).choices
+    pipeline, cases = findings.pipeline, findings.cases
+    choices = findings.stack.fitted.restacked(pipeline.stacked_by("switch")).stack.choices
     metrics, rows = _shown_metrics(findings), []
     for segment in np.unique(cases.segments):
         name, inside = cases.segment_names[segment], cases.segments == segment
         scores = [_score(findings, metric, findings.decisions, inside) for metric in metrics]
         row = [opening(name), f"{inside.sum():,}", *(f"{score:.4f}" for score in scores), "", ""]
         if chosen := choices.get(name):
-            own = findings.results[chosen].decisions("graded")
-            row[-2:] = chosen, f"{_score(findings, plan.metric, own, inside):.4f}"
+            own = findings.contenders[chosen].decisions
+            row[-2:] = chosen, f"{_score(findings, pipeline.metric, own, inside):.4f}"
         rows.append(row)
     wins = Counter(row[-2] for row in rows if row[-2])
     if not wins:
@@ -45,7 +42,7 @@ def switching(findings: Findings) -> Iterator[Block]:
         [
             *("Segment", "Rows"),
             *(f"Stack's {name_of(metric)}" for metric in metrics),
-            *("Switch to", f"Its {name_of(plan.metric)}"),
+            *("Switch to", f"Its {name_of(pipeline.metric)}"),
         ],
         rows,
         "Each predictor is chosen on out-of-fold training rows, as --stacker switch does, and "
@@ -56,9 +53,9 @@ def switching(findings: Findings) -> Iterator[Block]:
 
 def _shown_metrics(findings: Findings) -> list[Metric]:
     """The one aimed at, then RMSE and coverage where the task has them."""
-    possible = metrics_for(findings.truth, findings.cases)
+    possible = findings.experiment.competition.metrics
     usual = [metric for metric in (RMSE, COVERAGE) if metric in possible]
-    return list(dict.fromkeys([findings.plan.metric, *usual]))
+    return list(dict.fromkeys([findings.pipeline.metric, *usual]))
 
 
 def _scores(findings: Findings, metric: Metric, grouping: Grouping) -> Bars:

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 
-from podium.leaderboard import Entry, rank
+from podium.display.phrases import noise
+from podium.experiments.leaderboard import Entry, rank
 from podium.reporting.ablation import ablate
 from podium.reporting.content import Block, Dots, Omitted, Table
 from podium.reporting.findings import Findings
-from podium.reporting.wording import axis_of, name_of, noise, opening, signed
+from podium.reporting.wording import axis_of, ends, name_of, opening, signed
 
 
 def standings(findings: Findings) -> Iterator[Block]:
-    metric = findings.plan.metric
-    entries = rank(findings.contest, findings.gathered, findings.results)
+    metric = findings.pipeline.metric
+    entries = rank(findings.contenders)
     yield Dots(
         title=_lead(entries[1]),
         x_label=axis_of(metric),
         y_label="Model",
         labels=[entry.name for entry in entries],
         values=[entry.score.value for entry in entries],
-        intervals=[(entry.score.low, entry.score.high) for entry in entries],
+        intervals=[ends(entry.score) for entry in entries],
         style=".4f",
         caption="Lines are 95% intervals of the test score. They share most of their noise, so "
         "judge a difference by the paired interval in the table.",
@@ -55,8 +56,8 @@ def _lead(best: Entry) -> str:
 
 
 def _losses(findings: Findings) -> Block:
-    subject, plan = "What the stack loses without each predictor", findings.plan
-    if len(plan.lineup.predictors) == 1:
+    subject, pipeline = "What the stack loses without each predictor", findings.pipeline
+    if len(pipeline.predictors) == 1:
         return Omitted(subject, "it has only one")
     if not (ablation := ablate(findings)):
         return Omitted(subject, "there are too few out-of-fold rows to split")
@@ -66,15 +67,16 @@ def _losses(findings: Findings) -> Block:
         title=f"The stack loses most without {name}, {most.value:.4f}: {noise(most)}"
         if round(most.value, 4) > 0
         else "Leaving out any one predictor costs the stack nothing",
-        x_label=f"How much worse {name_of(plan.metric)} gets",
+        x_label=f"How much worse {name_of(pipeline.metric)} gets",
         y_label="Left out",
         labels=list(losses),
         values=[loss.value for loss in losses.values()],
-        intervals=[(loss.low, loss.high) for loss in losses.values()],
+        intervals=[ends(loss) for loss in losses.values()],
         mark=0,
         style="+z.4f",
-        caption=f"The {plan.stacker_name} stacker, set as in the fast preset, was refitted with "
-        f"every predictor and without each on {ablation.learnt_rows:,} out-of-fold training rows, "
+        caption=f"The {pipeline.stacker_name} stacker, set as in the fast preset, was refitted "
+        "with every predictor and without each on "
+        f"{ablation.learnt_rows:,} out-of-fold training rows, "
         f"and scored on {ablation.scored_rows:,} others. Lines are paired 95% intervals; they "
         "leave out the noise of refitting.",
     )

@@ -5,45 +5,35 @@ from pathlib import Path
 
 import numpy as np
 
-from features.data import VisitData
-from podium.plan import STACK
 from podium.reporting.content import Block, Lines, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.shares import share_bars
 from podium.reporting.wording import name_of, opening
-from podium.store.tuned import tuned_path
-from solution.fits import Output
-from solution.visits.boosted import BoostedVisits
 
 GAIN_CAPTION = "Gain shows what the trees split on, not what the score would lose without it."
+STACKER_CAPTION = (
+    "The trees correct a blend of the predictors, so what those already use shows little here. "
+    "The group “predictions” is their output."
+)
 
 
 def importance(findings: Findings) -> Iterator[Block]:
-    if shares := findings.results[STACK].importance:
-        caption = (
-            "The trees correct a blend of the predictors, so what those already use shows little "
-            "here. The group “predictions” is their output."
-        )
-        yield _importance(f"the {findings.plan.stacker_name} stacker", shares, caption)
-    elif shares := _visit_tree_shares(findings):
-        caption = (
-            "The group “ridge” holds the ridge regression's scores and what follows from them."
-        )
-        yield _importance("the lightgbm predictor", shares, caption)
-    else:
-        reason = (
-            "it comes from trees, the xgboost stacker's for ratings and the lightgbm predictor's "
-            "for visits, and this run grew none"
-        )
-        yield Omitted("Importance by feature group", reason)
+    fitted = findings.stack.fitted
+    explained = {
+        name: out.importance for name, out in fitted.trained.outputs.items() if out.importance
+    }
+    if shares := fitted.stack.importance:
+        yield _importance(f"the {findings.pipeline.stacker_name} stacker", shares, STACKER_CAPTION)
+    elif not explained:
+        yield Omitted("Importance by feature group", "it comes from trees, and this run grew none")
+    for name, shares in explained.items():
+        caption = "A group that --without does not know holds the scores that the trees start from."
+        yield _importance(f"the {name} predictor", shares, caption)
 
 
-def tuning_history(findings: Findings, workdir: Path) -> Iterator[Block]:
-    plan, metric = findings.plan, findings.plan.metric
-    settings = tuned_path(
-        workdir, plan.task.name, metric.name, findings.competition.training_digest()
-    )
-    gains, pruned = _read_gains(settings)
+def tuning_history(findings: Findings) -> Iterator[Block]:
+    metric = findings.pipeline.metric
+    gains, pruned = _read_gains(findings.experiment.tuned_files.study)
     if not gains:
         yield Omitted("The tuning history", "podium tune has no trial on this data and metric")
         return
@@ -68,27 +58,14 @@ def _importance(owner: str, shares: dict[str, float], caption: str) -> Block:
     return share_bars(title, "Share of gain", "Feature group", shares, f"{caption} {GAIN_CAPTION}")
 
 
-def _visit_tree_shares(findings: Findings) -> dict[str, float]:
-    """The cache keeps a fit's predictions and not its trees, so they are grown once more."""
-    lineup, data = findings.plan.lineup, findings.competition.graded.data
-    model = lineup.predictors.get("lightgbm")
-    if not (isinstance(model, BoostedVisits) and isinstance(data, VisitData)):
-        return {}
-    fit = lineup.fit_of("lightgbm", model, None)
-    inputs = ("importance", model, data, lineup.seed, list(fit.context.builders), fit.sources)
-    return findings.contest.runner.remember(
-        inputs, lambda: Output({}, model.importance(data, fit.context))
-    ).facts
-
-
-def _read_gains(settings: Path) -> tuple[dict[str, list[float]], int]:
+def _read_gains(study: Path) -> tuple[dict[str, list[float]], int]:
     """The gains of each model's completed trials, and the number of pruned ones."""
-    if not settings.parent.is_dir():
+    if not study.exists():
         return {}, 0
     # Imported here: Optuna is slow to load, and many reports have no study.
-    from podium.store.studies import read_trials, study_path
+    from podium.store.studies import read_trials
 
-    trials = read_trials(study_path(settings))
+    trials = read_trials(study)
     gains: dict[str, list[float]] = {}
     for trial in trials:
         if trial.gain is not None:

@@ -31,7 +31,8 @@ def opening(text: str) -> str:
 
 
 def signed(gain: Estimate) -> str:
-    return f"{gain.value:+z.4f} ({gain.low:+z.4f} to {gain.high:+z.4f})"
+    span = " to ".join(f"{end:+z.4f}" for end in gain.interval or ()) or "no interval"
+    return f"{gain.value:+z.4f} ({span})"
 
 
 def change(gain: Estimate) -> str:
@@ -40,8 +41,10 @@ def change(gain: Estimate) -> str:
     return f"{abs(gain.value):.4f} {'worse' if gain.value < 0 else 'better'}"
 
 
-def noise(gain: Estimate) -> str:
-    return "more than noise" if gain.excludes_zero else "within noise"
+def ends(estimate: Estimate) -> tuple[float, float]:
+    """Without an interval, the line has no length."""
+    low, high = estimate.interval or (estimate.value, estimate.value)
+    return low, high
 
 
 def extremes(values: Mapping[str, float], style: str) -> str:

@@ -1,22 +1,38 @@
 """Generated data in the real file layouts, with planted tastes for a model to find."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from features.errors import InputError
+from podium.display.results import Result
 from podium.sample.files import save
-from podium.sample.layouts import last_review_files, stars_files, visits_files
+from podium.sample.layouts import last_review_files, ratings_files, stars_files, visits_files
 from podium.sample.world import Size
 
-__all__ = ["write_sample"]
-
 SMALLEST_SCALE = 0.05
+COURSES = {"visits": visits_files, "stars": stars_files, "last-review": last_review_files}
+DESCRIBED = "ratings"
+
+
+@dataclass(frozen=True)
+class Sample(Result):
+    folders: list[Path]
+
+    @classmethod
+    def beside(cls, courses: list[Path]) -> Self:
+        return cls([*courses, courses[0].with_name(DESCRIBED)])
+
+    def summary(self) -> Iterator[str]:
+        return (f"Wrote {folder}." for folder in self.folders)
 
 
 def write_sample(folder: Path, seed: int = 0, scale: float = 1.0) -> list[Path]:
-    """Write a folder for each task inside `folder`, and return the three.
+    """Write a folder for each task inside `folder`, and return the three courses'.
 
     At scale 1 the rating tasks have 20,000 ratings each, and the visits matrix is 2,000 by 300.
     A file that is already there with other content is an InputError, and nothing is written.
@@ -26,7 +42,7 @@ def write_sample(folder: Path, seed: int = 0, scale: float = 1.0) -> list[Path]:
     if seed < 0:
         raise InputError(f"the seed must not be negative, and is {seed}")
     size = Size().scaled(scale)
-    layouts = {"visits": visits_files, "stars": stars_files, "last-review": last_review_files}
+    layouts = {**COURSES, DESCRIBED: ratings_files}
     streams = np.random.default_rng(seed).spawn(len(layouts))
     files = {
         f"{task}/{name}": blocks
@@ -34,4 +50,4 @@ def write_sample(folder: Path, seed: int = 0, scale: float = 1.0) -> list[Path]:
         for name, blocks in layout(rng, size).items()
     }
     save(folder, files)
-    return [folder / task for task in layouts]
+    return [folder / task for task in COURSES]

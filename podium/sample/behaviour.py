@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from features.columns import BUSINESS, PAIR, STARS, TIME, USER
+from features.columns import ITEM, PAIR, RATING, TIME, USER
 from podium.sample.world import CIRCLE_SIZE, FIRST_DAY, LAST_DAY, World
 
 _MEAN_SCORE = 3.5  # people go where they expect to like it, so ratings average more
@@ -19,8 +19,10 @@ def draw_visits(rng: Generator, world: World, effort: np.ndarray) -> np.ndarray:
     return np.asarray(trips > 0)
 
 
-def draw_ratings(rng: Generator, world: World, repeat_share: float = 0) -> pl.DataFrame:
-    """Ratings in random order. `repeat_share` of return visits are rated again."""
+def draw_ratings(
+    rng: Generator, world: World, repeat_share: float = 0, step: float = 1
+) -> pl.DataFrame:
+    """Ratings up to 5 by `step`, in random order. `repeat_share` of returns are rated again."""
     user, business = _draw_pairs(rng, world, repeat_share)
     day, mood = _draw_outings(rng, world, user)
     era = (day - FIRST_DAY) / (LAST_DAY - FIRST_DAY)
@@ -36,7 +38,8 @@ def draw_ratings(rng: Generator, world: World, repeat_share: float = 0) -> pl.Da
         + 0.6 * business_drift
         + rng.normal(0, 0.65, len(user))
     )
-    return pl.DataFrame({USER: user, BUSINESS: business, STARS: _stars(score), TIME: moments(day)})
+    ratings = _stars(score) if step == 1 else (np.rint(score / step) * step).clip(step, 5)
+    return pl.DataFrame({USER: user, ITEM: business, RATING: ratings, TIME: moments(day)})
 
 
 def draw_tips(rng: Generator, world: World, ratings: pl.DataFrame) -> pl.DataFrame:
@@ -50,7 +53,7 @@ def draw_tips(rng: Generator, world: World, ratings: pl.DataFrame) -> pl.DataFra
     business = rng.integers(len(world.businesses.ids), size=count)
     stars = _stars(rng.normal(_MEAN_SCORE + world.businesses.bias[business]))
     time = moments(rng.uniform(world.users.joined[user], LAST_DAY))
-    others = pl.DataFrame({USER: user, BUSINESS: business, STARS: stars, TIME: time})
+    others = pl.DataFrame({USER: user, ITEM: business, RATING: stars, TIME: time})
     return pl.concat([with_rating, others]).sort(TIME, maintain_order=True)
 
 
@@ -78,10 +81,10 @@ def _draw_pairs(rng: Generator, world: World, repeat_share: float) -> tuple[np.n
     user = rng.choice(size.users, draws, p=activity / activity.sum())
     options = rng.choice(size.businesses, (draws, 6), p=popularity / popularity.sum())
     best = rng.gumbel(world.appeal(user[:, None], options)).argmax(axis=1)
-    pairs = pl.DataFrame({USER: user, BUSINESS: options[np.arange(draws), best]})
+    pairs = pl.DataFrame({USER: user, ITEM: options[np.arange(draws), best]})
     is_rated_again = pl.Series(rng.random(draws) < repeat_share)
     kept = pairs.filter(pl.struct(PAIR).is_first_distinct() | is_rated_again).head(size.ratings)
-    return kept[USER].to_numpy(), kept[BUSINESS].to_numpy()
+    return kept[USER].to_numpy(), kept[ITEM].to_numpy()
 
 
 def _draw_outings(rng: Generator, world: World, user: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

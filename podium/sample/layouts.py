@@ -4,13 +4,15 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from features.columns import BUSINESS, ID_PAIR, STARS, USER
+from features.columns import ITEM, RATING, TIME, USER, USER_ID
+from features.yelp.fields import BUSINESS_ID, STARS
 from podium.sample.behaviour import draw_ratings, draw_tips, draw_visits
 from podium.sample.files import Files
 from podium.sample.posts import checkin_lines, id_pairs, photo_lines, review_lines, tip_lines
 from podium.sample.profiles import business_lines, business_names, user_lines
 from podium.sample.vintages import ROUND_12, ROUND_13, Vintage
-from podium.sample.world import Size, World
+from podium.sample.words import invent_names
+from podium.sample.world import CATEGORIES, Size, World
 from validation.formats import VisitsFormat
 
 _TEST_USERS = 5
@@ -40,7 +42,7 @@ def stars_files(rng: Generator, size: Size) -> Files:
     """USC's three splits, in which a few users and businesses are cold, and its side tables."""
     world = World.draw(rng, size)
     ratings = draw_ratings(rng, world)
-    is_cold = (pl.col(USER) % _COLD_ONE_IN == 0) | (pl.col(BUSINESS) % _COLD_ONE_IN == 0)
+    is_cold = (pl.col(USER) % _COLD_ONE_IN == 0) | (pl.col(ITEM) % _COLD_ONE_IN == 0)
     # Rows come in random order, so with the cold ones last the tail is what to hold out.
     ratings = ratings.sort(is_cold, maintain_order=True)
     held_out = round(_HELD_OUT_SHARE * len(ratings))
@@ -48,12 +50,12 @@ def stars_files(rng: Generator, size: Size) -> Files:
     hidden = hidden[rng.permutation(len(hidden))]
 
     def table(rows: pl.DataFrame) -> pl.DataFrame:
-        return id_pairs(world, rows).with_columns(rows[STARS].cast(pl.Float64))
+        return id_pairs(world, rows).with_columns(rows[RATING].cast(pl.Float64).alias(STARS))
 
     return {
         "yelp_train.csv": [table(training).write_csv()],
         "yelp_val.csv": [table(hidden.head(held_out)).write_csv()],
-        "yelp_test.csv": [table(hidden.tail(held_out)).select(ID_PAIR).write_csv()],
+        "yelp_test.csv": [table(hidden.tail(held_out)).select(USER_ID, BUSINESS_ID).write_csv()],
         "review_train.json": review_lines(rng.spawn(1)[0], world, training, ROUND_12),
         **_side_files(rng, world, ratings, ROUND_12),
     }
@@ -66,6 +68,41 @@ def last_review_files(rng: Generator, size: Size) -> Files:
     return {
         "review.json": review_lines(rng.spawn(1)[0], world, ratings, ROUND_13),
         **_side_files(rng, world, ratings, ROUND_13),
+    }
+
+
+def ratings_files(rng: Generator, size: Size) -> Files:
+    """A competition that is no course's: half stars for films, with a sample submission."""
+    world = World.draw(rng, size)
+    ratings = draw_ratings(rng, world, step=0.5).select(
+        userId=pl.col(USER) + 1,
+        movieId=pl.col(ITEM) + 1,
+        rating=RATING,
+        timestamp=pl.col(TIME).dt.epoch("s"),
+    )
+    tested = round(_HELD_OUT_SHARE * len(ratings))
+    test = ratings.tail(tested).drop(RATING).with_row_index("Id", 1)
+    users, films, genres = world.users, world.businesses, invent_names(rng, CATEGORIES)
+    genres = genres.str.head(4) + pl.int_range(CATEGORIES, eager=True).cast(pl.String)
+    viewers = {
+        "userId": np.arange(len(users.ids)) + 1,
+        "age": np.rint(rng.normal(40 + 8 * users.taste[:, 0], 6)).clip(15).astype(int),
+        "region": "R" + pl.Series(users.city).cast(pl.String),
+    }
+    movies = {
+        "movieId": np.arange(len(films.ids)) + 1,
+        "title": invent_names(rng, len(films.ids)),
+        "genres": genres.gather(films.category)
+        + "|"
+        + genres.gather((films.category + 1) % CATEGORIES),
+        "year": np.rint(rng.normal(1990 - 10 * films.bias, 8)).astype(int),
+    }
+    return {
+        "train.csv": [ratings.head(-tested).write_csv()],
+        "test.csv": [test.write_csv()],
+        "sample_submission.csv": [test.select("Id", rating=3.0).write_csv()],
+        "users.csv": [pl.DataFrame(viewers).write_csv()],
+        "movies.csv": [pl.DataFrame(movies).write_csv()],
     }
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from features.columns import BUSINESS, BUSINESS_ID, STARS, TEXT, TIME, USER, USER_ID
+from features.columns import ITEM, RATING, TEXT, TIME, USER, USER_ID
+from features.yelp.fields import BUSINESS_ID, STARS
 from podium.sample.behaviour import moments
 from podium.sample.files import BLOCK_ROWS
 from podium.sample.vintages import Vintage
@@ -19,7 +20,7 @@ _TIP_WORDS = 8
 
 def id_pairs(world: World, rows: pl.DataFrame) -> pl.DataFrame:
     """The rows' users and businesses, as the files spell them."""
-    users, businesses = world.users.ids[rows[USER]], world.businesses.ids[rows[BUSINESS]]
+    users, businesses = world.users.ids[rows[USER]], world.businesses.ids[rows[ITEM]]
     return pl.DataFrame({USER_ID: users, BUSINESS_ID: businesses})
 
 
@@ -30,9 +31,9 @@ def review_lines(
         reviews = {
             "review_id": invent_ids(rng, len(block)),
             **id_pairs(world, block).to_dict(),
-            STARS: block[STARS].cast(vintage.stars_type),
+            STARS: block[RATING].cast(vintage.stars_type),
             "date": block[TIME].dt.strftime(vintage.date_format),
-            TEXT: invent_prose(rng, block[STARS].to_numpy(), world.size.review_words),
+            TEXT: invent_prose(rng, block[RATING].to_numpy(), world.size.review_words),
             **{vote: rng.poisson(0.6, len(block)) for vote in ("useful", "funny", "cool")},
         }
         yield pl.DataFrame(reviews).write_ndjson()
@@ -42,7 +43,7 @@ def tip_lines(rng: Generator, world: World, tips: pl.DataFrame, vintage: Vintage
     for block in tips.iter_slices(BLOCK_ROWS):
         lines = {
             **id_pairs(world, block).to_dict(),
-            TEXT: invent_prose(rng, block[STARS].to_numpy(), _TIP_WORDS),
+            TEXT: invent_prose(rng, block[RATING].to_numpy(), _TIP_WORDS),
             "date": block[TIME].dt.strftime(vintage.date_format),
             vintage.tip_likes: rng.poisson(0.1, len(block)),
         }
@@ -55,18 +56,18 @@ def checkin_lines(rng: Generator, world: World, vintage: Vintage) -> Iterator[st
     business = _by_popularity(rng, world, rate=8)
     hour = rng.normal(8 + businesses.category[business], 2) % 24
     time = moments(rng.integers(FIRST_DAY, LAST_DAY, len(business)) + hour / 24)
-    checkins = pl.DataFrame({BUSINESS: business, TIME: time}).sort(BUSINESS, TIME)
+    checkins = pl.DataFrame({ITEM: business, TIME: time}).sort(ITEM, TIME)
     if vintage.dated_checkins:
-        entries = checkins.select(BUSINESS, entry=pl.col(TIME).dt.strftime(vintage.date_format))
+        entries = checkins.select(ITEM, entry=pl.col(TIME).dt.strftime(vintage.date_format))
         separator, template = ", ", '{{"business_id":"{}","date":"{}"}}\n'
     else:
         # The keys differ from line to line, which a frame's structs cannot express.
         slots = checkins.group_by(
-            BUSINESS, slot=pl.col(TIME).dt.strftime("%a-%-H"), maintain_order=True
+            ITEM, slot=pl.col(TIME).dt.strftime("%a-%-H"), maintain_order=True
         )
-        entries = slots.len().select(BUSINESS, entry=pl.format('"{}":{}', "slot", "len"))
+        entries = slots.len().select(ITEM, entry=pl.format('"{}":{}', "slot", "len"))
         separator, template = ",", '{{"business_id":"{}","time":{{{}}}}}\n'
-    joined = join_by(entries[BUSINESS].to_numpy(), entries["entry"], len(businesses.ids), separator)
+    joined = join_by(entries[ITEM].to_numpy(), entries["entry"], len(businesses.ids), separator)
     lines = pl.DataFrame({BUSINESS_ID: businesses.ids, "entries": joined})
     yield lines.select(pl.format(template, BUSINESS_ID, "entries").str.join()).item()
 

@@ -6,15 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from features.columns import (
-    AVERAGE_STARS,
-    BUSINESS,
-    BUSINESS_ID,
-    REVIEW_COUNT,
-    STARS,
-    USER,
-    USER_ID,
-)
+from features.columns import ITEM, RATING, USER, USER_ID
+from features.yelp.fields import AVERAGE_STARS, BUSINESS_ID, REVIEW_COUNT, STARS
 from podium.sample.behaviour import draw_friendships, moments
 from podium.sample.files import BLOCK_ROWS
 from podium.sample.vintages import Vintage
@@ -31,7 +24,7 @@ def user_lines(
 ) -> Iterator[str]:
     """Profiles in random order, so that the task's users are scattered among the strangers."""
     users = world.users
-    counts, averages = _totals(rng, ratings[USER], ratings[STARS], users.bias, users.activity)
+    counts, averages = _totals(rng, ratings[USER], ratings[RATING], users.bias, users.activity)
     friendships = draw_friendships(rng, world)
     order = rng.permutation(len(users.ids))
     for user in np.split(order, range(BLOCK_ROWS, len(order), BLOCK_ROWS)):
@@ -57,7 +50,7 @@ def business_lines(
     businesses = world.businesses
     total, city = len(businesses.ids), businesses.city
     counts, averages = _totals(
-        rng, ratings[BUSINESS], ratings[STARS], businesses.bias, businesses.popularity
+        rng, ratings[ITEM], ratings[RATING], businesses.bias, businesses.popularity
     )
     district = rng.integers(5, size=total)
     profiles = pl.DataFrame(

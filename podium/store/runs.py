@@ -24,7 +24,7 @@ class Run:
     task: str
     metric: str
     estimate: float
-    interval: list[float]
+    interval: list[float] | None
     seconds: float
     seed: int
     settings: dict[str, Any]

@@ -27,10 +27,6 @@ class Trial:
     settings: dict[str, object]
 
 
-def study_path(settings_path: Path) -> Path:
-    return settings_path.with_suffix(".sqlite")
-
-
 @contextmanager
 def open_studies(path: Path) -> Iterator[optuna.storages.RDBStorage]:
     """For one tuning run at a time. The system lets go of the lock when a process is killed."""

@@ -1,9 +1,9 @@
-"""Tuned settings: a small TOML file for each task, metric and training set."""
+"""Tuned settings: a small TOML file for each task, metric, training set and preset."""
 
 import tomllib
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -11,53 +11,72 @@ from features.errors import InputError
 from features.read.files import read_text
 from podium.options import Options
 from podium.store.files import file_digest, write_whole
-from solution.settings import Value
 
-FORMAT = 1
+FORMAT = 2
 HEADING = "# Written by `podium tune`. Edit freely; a setting that is left out has its default.\n"
 
 
 @dataclass(frozen=True)
 class Tuned:
-    """Settings by predictor or stacker, and the digest of the data that they were tuned on."""
+    """Settings by predictor or stacker, and the digest of the data that they were tuned on.
+
+    `plugged` names those of the predictors that came from plug-ins.
+    """
 
     path: Path
     data: str | None
-    settings: dict[str, dict[str, Value]]
+    settings: dict[str, dict[str, Any]]
+    plugged: list[str]
 
 
-def tuned_path(workdir: Path, task: str, metric: str, data: str) -> Path:
-    return workdir / "tuned" / f"{task}_{metric}_{data[:12]}.toml"
+@dataclass(frozen=True)
+class TunedFiles:
+    """Where the tuning of one task and metric on one training set is kept."""
 
+    options: Options
+    task: str
+    metric: str
+    data: str
 
-def candidates(task: str, options: Options) -> list[Path]:
-    """The files that might apply to a run."""
-    if options.settings:
-        return [options.settings]
-    return sorted((options.workdir / "tuned").glob(f"{task}_*.toml"))
+    @property
+    def study(self) -> Path:
+        return self._named(".sqlite")
 
+    @property
+    def path(self) -> Path:
+        """The settings that were tuned under this preset."""
+        return self._named(f"_{self.options.preset}.toml")
 
-def find_tuned(
-    task: str, metric: str, data_digest: Callable[[], str], options: Options
-) -> tuple[Tuned | None, list[str]]:
-    """The settings to use, if any, and notes that say what was used or passed over."""
-    if not (paths := candidates(task, options)):
-        return None, []
-    data = data_digest()
-    path = options.settings or tuned_path(options.workdir, task, metric, data)
-    if path not in paths:
+    def own(self) -> Tuned | None:
+        """This preset's settings, or else those of a file whose name has no preset."""
+        found = (read_tuned(path) for path in (self.path, self._named(".toml")) if path.exists())
+        return next((tuned for tuned in found if tuned.data in (None, self.data)), None)
+
+    def find(self) -> tuple[Tuned | None, list[str]]:
+        """The settings to use, if any, and notes that say what was used or passed over."""
+        if named := self.options.settings:
+            tuned = read_tuned(named)
+            origin = "" if tuned.data in (None, self.data) else ", which were tuned on other data"
+            return tuned, [f"Using the settings in {named}{origin}."]
+        if own := self.own():
+            return own, [f"Using the settings in {own.path}."]
         return None, [
-            f"Not using {other}: it was tuned on other data or for another metric. "
+            f"Not using {other}: it was tuned on other data, or for another metric or preset. "
             "--settings applies it anyway."
-            for other in paths
+            for other in settings_files(self.options)
+            if other.name.startswith(f"{self.task}_")
         ]
-    tuned = read_tuned(path)
-    if tuned.data not in (None, data) and not options.settings:
-        return None, [
-            f"Not using {path}: it was tuned on other data. --settings applies it anyway."
-        ]
-    origin = "" if tuned.data in (None, data) else ", which were tuned on other data"
-    return tuned, [f"Using the settings in {path}{origin}."]
+
+    def _named(self, ending: str) -> Path:
+        return (
+            self.options.workdir / "tuned" / f"{self.task}_{self.metric}_{self.data[:12]}{ending}"
+        )
+
+
+def settings_files(options: Options) -> list[Path]:
+    """The files that might apply to a run."""
+    named = options.settings
+    return [named] if named else sorted((options.workdir / "tuned").glob("*.toml"))
 
 
 def read_tuned(path: Path) -> Tuned:
@@ -65,13 +84,15 @@ def read_tuned(path: Path) -> Tuned:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError.at(path, None, f"is not valid TOML: {error}") from error
-    if (found := table.pop("format", FORMAT)) != FORMAT:
-        raise InputError.at(path, None, f"has format {found!r}; this Podium reads format {FORMAT}")
+    if (found := table.pop("format", FORMAT)) not in range(1, FORMAT + 1):
+        cause = f"has format {found!r}; this Podium reads up to format {FORMAT}"
+        raise InputError.at(path, None, cause)
     data = table.pop("data", None)
+    plugged = table.pop("plugged") if isinstance(table.get("plugged"), list) else []
     for name, settings in table.items():
         if not isinstance(settings, dict):
             raise InputError.at(path, None, f"{name} must stand under a heading, such as [bayes]")
-    return Tuned(path, data, table)
+    return Tuned(path, data, table, plugged)
 
 
 def write_tuned(tuned: Tuned) -> Path | None:
@@ -80,6 +101,7 @@ def write_tuned(tuned: Tuned) -> Path | None:
     if tuned.path.exists():
         kept = tuned.path.with_suffix(f".{file_digest(tuned.path)[:8]}.old")
         write_whole(kept, tuned.path.read_bytes())
-    text = tomli_w.dumps({"format": FORMAT, "data": tuned.data, **tuned.settings})
+    plugged = {"plugged": tuned.plugged} if tuned.plugged else {}
+    text = tomli_w.dumps({"format": FORMAT, "data": tuned.data, **plugged, **tuned.settings})
     write_whole(tuned.path, (HEADING + text).encode())
     return kept

@@ -11,7 +11,7 @@ from podium.own_packages import PACKAGES, ROOT
 # Those that a fit's result depends on.
 FITTING_LIBRARIES = (
     *("polars", "numpy", "scipy", "numba", "llvmlite", "lightgbm", "xgboost", "xgboost-cpu"),
-    *("scikit-surprise", "jax", "jaxlib", "optax"),
+    *("scikit-surprise", "implicit", "jax", "jaxlib", "optax"),
 )
 
 

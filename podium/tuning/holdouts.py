@@ -2,93 +2,121 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from features.arrays import Columns, Floats
+from features.dataset import Data
 from features.errors import InputError
-from podium.pipeline import Gathered, gather_holdout, stack
-from podium.plan import Plan
-from podium.runner import Runner
-from podium.tasks.task import LEAST_ROWS, Competition
-from solution.evidence import BELIEF, Evidence
-from solution.fits import Fold
+from podium.competitions.competition import LEAST_ROWS, Split
+from podium.execution.runner import CachedRunner
+from solution.kind import ALONE
+from solution.pipeline import FittedPipeline, Pipeline
 from solution.predictor import SCORE
+from solution.stacking import EXPECTED, MetaFeatures
 from solution.weighting import blend_weights
-from validation.splits import random_rows
+from validation.cases import Cases
+from validation.metrics import Metric
+from validation.sampling import other_rows, random_rows
+from validation.splitters.splitter import Fold, Splitter
 
 QUICK_SHARE = 0.25
 LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
+class Scored:
+    """Held-out rows with their answers. `train` lacks those, and its unlabelled rows start so."""
+
+    train: Data
+    truth: Floats
+    cases: Cases
+
+    @classmethod
+    def of(cls, pipeline: Pipeline, splitter: Splitter, data: Data, fold: Fold[Any]) -> Self:
+        truth = data.target[fold.rows]
+        cases = pipeline.kind.cases(data, data.queries(fold.rows), truth)
+        return cls(fold.train, truth, cases.weighted(splitter.weights(data, fold.rows)))
+
+    def gain(self, metric: Metric, decisions: Floats) -> float:
+        return metric.gain(metric.score(self.truth, decisions, self.cases))
+
+    def decide(self, fitted: FittedPipeline) -> Floats:
+        return fitted.decide(fitted.trained, np.arange(len(self.truth)), self.cases.weights)[SCORE]
+
+
+@dataclass(frozen=True)
 class Holdouts:
     """The `check` rows are withheld from all fits of the search. `quick` learns from fewer rows."""
 
-    plan: Plan
-    competition: Competition
-    runner: Runner
-    search: Fold
-    quick: Fold
-    check: Fold
+    pipeline: Pipeline
+    splitter: Splitter
+    runner: CachedRunner
+    search: Scored
+    quick: Data
+    check: Scored
     _checked: dict[str, tuple[Floats, float]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, plan: Plan, competition: Competition, runner: Runner) -> "Holdouts":
-        search, check = competition.tuning_rows(plan.lineup.seed)
-        rest = np.delete(np.arange(len(competition.known_ids)), np.concatenate([search, check]))
-        if min(len(search), len(check), len(rest) * QUICK_SHARE) < LEAST_ROWS:
-            raise InputError("there are too few active users, or too few rows, to tune on")
-        spared = np.delete(rest, random_rows(len(rest), QUICK_SHARE, plan.lineup.seed))
-        quick = Fold(search, np.concatenate([check, spared]))
-        return cls(plan, competition, runner, Fold(search, check), quick, Fold(check))
+    def of(cls, pipeline: Pipeline, split: Split, runner: CachedRunner) -> Self:
+        splitter, too_few = split.splitter, "there are too few active users, or rows, to tune on"
+        if len(split.train.target) * QUICK_SHARE < LEAST_ROWS:
+            raise InputError(too_few)
+        check, search = splitter.tuning(split.train, pipeline.seed)
+        rest = len(search.train.target)
+        if min(len(search.rows), len(check.rows), rest * QUICK_SHARE) < LEAST_ROWS:
+            raise InputError(too_few)
+        spared = other_rows(rest, random_rows(rest, QUICK_SHARE, pipeline.seed))
+        return cls(
+            pipeline,
+            splitter,
+            runner,
+            Scored.of(pipeline, splitter, check.train, search),
+            search.train.hold_out(spared, last=True),
+            Scored.of(pipeline, splitter, split.train, check),
+        )
 
     def judge_predictors(self, models: Sequence[tuple[str, Any]], quick: bool) -> list[float]:
-        decisions = self._alone(models, self.quick if quick else self.search)
-        return [self.gain(self.search, columns[SCORE]) for columns in decisions]
+        decisions = self._alone(models, self.quick if quick else self.search.train)
+        return [self.search.gain(self.pipeline.metric, columns[SCORE]) for columns in decisions]
 
     def shares(self) -> dict[str, float]:
         """Each predictor's claim on the trials: its weight in a blend, and a little for all."""
-        models = list(self.plan.lineup.predictors.items())
-        decisions = zip(models, self._alone(models, self.search), strict=True)
-        beliefs = {name: columns[BELIEF] for (name, _), columns in decisions}
-        weights = blend_weights(beliefs, self._truth(self.search), np.ones(len(self.search.asked)))
+        models, truth = self.pipeline.predictors, self.search.truth
+        decisions = zip(models, self._alone(list(models.items()), self.search.train), strict=True)
+        expected = {name: columns[EXPECTED] for name, columns in decisions}
+        weights = blend_weights(expected, truth, np.ones(len(truth)))
         return {name: weight + LEAST_SHARE for name, weight in weights.items()}
 
     def judge_stackers(
-        self, gathered: Gathered, models: Sequence[tuple[str, Any]], quick: bool
+        self, fitted: FittedPipeline, models: Sequence[tuple[str, Any]], quick: bool
     ) -> list[float]:
         if quick:
-            rows = random_rows(len(gathered.truth), QUICK_SHARE, self.plan.lineup.seed)
-            gathered = replace(
-                gathered, validation=gathered.validation.take(rows), truth=gathered.truth[rows]
-            )
-        outcomes = (stack(self.plan, gathered, self.runner, stacker) for _, stacker in models)
-        return [self.gain(self.search, outcome.decisions("holdout")) for outcome in outcomes]
+            whole = fitted.out_of_fold
+            rows = random_rows(len(whole.truth), QUICK_SHARE, self.pipeline.seed)
+            part = replace(whole, meta=whole.meta.take(rows), truth=whole.truth[rows])
+            fitted = replace(fitted, out_of_fold=part)
+        stacks = (fitted.restacked(replace(fitted.pipeline, stacker=model)) for _, model in models)
+        return [self.search.gain(self.pipeline.metric, self.search.decide(s)) for s in stacks]
 
-    def checked(self, plan: Plan) -> tuple[Floats, float]:
+    def checked(self, pipeline: Pipeline) -> tuple[Floats, float]:
         """The stack's decisions on the rows that the search never saw, and its time to fit."""
-        if (key := repr(plan.settings)) not in self._checked:
-            gathered = gather_holdout(plan, self.competition, self.runner, self.check)
-            outcome = stack(plan, gathered, self.runner)
-            seconds = sum(gathered.seconds.values()) / 2 + outcome.seconds  # two fits side by side
-            self._checked[key] = outcome.decisions("holdout"), seconds
+        if (key := repr(pipeline.settings)) not in self._checked:
+            fitted = pipeline.fit(self.check.train, self.splitter, self.runner)
+            seconds = sum(fitted.seconds.values()) / 2 + fitted.stacking.seconds  # two side by side
+            self._checked[key] = self.check.decide(fitted), seconds
         return self._checked[key]
 
-    def gain(self, fold: Fold, decisions: Floats) -> float:
-        metric, cases = self.plan.metric, self.competition.describe(fold.asked)
-        return metric.gain(metric.score(self._truth(fold), decisions, cases))
-
-    def _truth(self, fold: Fold) -> Floats:
-        return self.competition.graded.data.target[fold.asked]
-
-    def _alone(self, models: Sequence[tuple[str, Any]], fold: Fold) -> list[Columns]:
-        plan, data = self.plan, self.competition.graded.data
-        outputs = self.runner([(plan.lineup.fit_of(*named, fold), data) for named in models])
-        cases, truth = self.competition.describe(fold.asked), self._truth(fold)
-        evidence = [Evidence({"model": output.columns}, {}, cases) for output in outputs]
-        return [
-            plan.task.alone.fit(rows, truth, plan.metric, plan.lineup.seed).decide(rows)
-            for rows in evidence
-        ]
+    def _alone(self, models: Sequence[tuple[str, Any]], data: Data) -> list[Columns]:
+        pipeline, truth, metric = self.pipeline, self.search.truth, self.pipeline.metric
+        jobs = {
+            place: replace(pipeline, predictors={name: model}).job(name, data, len(truth))
+            for place, (name, model) in enumerate(models)
+        }
+        answers = (
+            MetaFeatures({"model": output.columns}, {}, self.search.cases, data.scale)
+            for output in self.runner.run(jobs).values()
+        )
+        alone = pipeline.kind.stackers[ALONE]
+        return [alone.fit(a, truth, metric, pipeline.seed).decide(a, metric) for a in answers]

@@ -7,11 +7,10 @@ from functools import partial
 from typing import Any
 
 from podium.options import Options
-from podium.pipeline import gather_holdout
-from podium.plan import Plan
 from podium.store.digests import digest
 from podium.tuning.holdouts import Holdouts
-from solution.search import Budget, Judge, Search, run_searches
+from podium.tuning.search import Budget, Judge, Search, open_study, run_searches
+from solution.pipeline import Pipeline
 from solution.settings import search_space
 
 STACKER_SHARE = 0.25
@@ -19,38 +18,43 @@ STACKER_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Searcher:
-    """Each search tries the defaults first, and then the `earlier` plan's settings."""
+    """Each search tries the defaults first, and then the `earlier` pipeline's settings.
+
+    `inputs` are the digests of the competition's files.
+    """
 
     holdouts: Holdouts
-    earlier: Plan
+    earlier: Pipeline
     storage: Any
     options: Options
+    inputs: list[str]
 
     def run(self, budget: Budget) -> list[Search]:
-        holdouts, plan = self.holdouts, self.holdouts.plan
-        searches = [self._open(n) for n, m in plan.lineup.predictors.items() if search_space(m)]
-        tunes_stacker = bool(search_space(plan.lineup.stacker))
+        holdouts, pipeline = self.holdouts, self.holdouts.pipeline
+        searches = [self._open(n) for n, m in pipeline.predictors.items() if search_space(m)]
+        tunes_stacker = bool(search_space(pipeline.stacker))
         if searches:
             own, budget = budget.split(STACKER_SHARE if tunes_stacker else 0)
             batch = holdouts.runner.workers.slots
             self._search(searches, holdouts.shares(), holdouts.judge_predictors, own, batch)
         if tunes_stacker and budget.left(0):
-            best = plan.configured({search.name: search.best()[0] for search in searches})
-            gathered = gather_holdout(best, holdouts.competition, holdouts.runner, holdouts.search)
-            last = self._open(plan.stacker_name, best.settings, best.lineup.plugged_predictors)
-            judge = partial(holdouts.judge_stackers, gathered)
+            best = pipeline.configured({search.name: search.best()[0] for search in searches})
+            fitted = best.fit(holdouts.search.train, holdouts.splitter, holdouts.runner)
+            last = self._open(pipeline.stacker_name, best.settings, best.plugged_predictors)
+            judge = partial(holdouts.judge_stackers, fitted)
             self._search([last], {last.name: 1}, judge, budget, batch=1)
             searches.append(last)
         return searches
 
-    def _open(self, name: str, *inputs: object) -> Search:
+    def _open(self, name: str, *beneath: object) -> Search:
         """Trials are comparable only under the same conditions, so those name the study."""
-        plan, seed = self.holdouts.plan, self.options.seed
-        model = plan.models[name]
-        fit = plan.lineup.fit_of(name, model, None)
-        features = (list(fit.context.builders), fit.sources, self.options.profile_totals)
-        title = f"{name}-{digest([repr(model), features, seed, inputs])[:12]}"
-        return Search(self.storage, title, name, [model, self.earlier.models[name]], seed)
+        pipeline, seed = self.holdouts.pipeline, self.options.seed
+        model = pipeline.models[name]
+        groups = list(pipeline.context(name).builders)
+        features = (groups, pipeline.sources(name), self.options.profile_totals)
+        title = f"{name}-{digest([repr(model), features, seed, beneath])[:12]}"
+        study = open_study(self.storage, title, digest(self.inputs)[:12])
+        return Search(study, name, [model, self.earlier.models[name]], seed)
 
     def _search(
         self,
@@ -60,7 +64,7 @@ class Searcher:
         budget: Budget,
         batch: int,
     ) -> None:
-        bars, metric = self.holdouts.runner.bars, self.holdouts.plan.metric
+        bars, metric = self.holdouts.runner.bars, self.holdouts.pipeline.metric
         bar = bars.add_task("Tuning", total=None if math.isinf(budget.trials) else budget.trials)
 
         def show() -> None:

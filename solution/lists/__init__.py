@@ -1,1 +1,1 @@
-"""Top lists: businesses for a user, and businesses like another."""
+"""Top lists: items for a user, and items like another."""

@@ -1,45 +1,48 @@
-"""Businesses as points, in a space where the traits that bear on stars count most."""
+"""Items as points, in a space where the traits that bear on ratings count most."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from features.arrays import Floats, Integers
-from features.columns import AVERAGE_STARS, BUSINESS
-from features.directory import Directory
+from features.catalogue import Catalogue
+from features.columns import ITEM, RATING
 from features.matrices import Sparse, membership, unit_rows
+from features.sides import LABEL
 from solution.lists.ranking import best, leading
 
 TREES = 30
 LEAST_RATED = 10
-# So much of the weight is spread evenly, or two businesses could share every trait and score zero.
+# So much of the weight is spread evenly, or two items could share every trait and score zero.
 EVEN_SHARE = 0.2
 
 
 @dataclass(frozen=True)
 class Content:
-    """`points` has a row of length one for each business. The traits' `weights` sum to one."""
+    """`points` has a row of length one for each item. The traits' `weights` sum to one."""
 
     traits: list[str]
     weights: Floats
     points: Sparse
 
     @classmethod
-    def of(cls, directory: Directory, seed: int) -> Self:
-        table, stars = directory.traits, directory.businesses[AVERAGE_STARS].to_numpy()
-        flags = membership(table[BUSINESS], table["trait"], len(stars), least=1)
-        rated = np.isfinite(stars)
-        gains = importances(flags[rated], stars[rated], seed)
+    @lru_cache(maxsize=1)
+    def of(cls, catalogue: Catalogue, seed: int) -> Self:
+        table, ratings = catalogue.traits, catalogue.items[RATING].to_numpy()
+        flags = membership(table[ITEM], table[LABEL], len(ratings), least=1)
+        rated = np.isfinite(ratings)
+        gains = importances(flags[rated], ratings[rated], seed)
         weights = EVEN_SHARE / len(gains) + (1 - EVEN_SHARE) * gains / (gains.sum() or 1)
         weights /= weights.sum()
         # With roots on both sides, a shared trait adds its weight to the dot product.
         points = unit_rows(Sparse(flags.multiply(np.sqrt(weights))))
-        return cls(table["trait"].unique().sort().to_list(), weights, points)
+        return cls(table[LABEL].unique().sort().to_list(), weights, points)
 
-    def shared(self, business: int, other: int) -> str:
-        both = self.points[business].toarray() * self.points[other].toarray()
+    def shared(self, item: int, other: int) -> str:
+        both = self.points[item].toarray() * self.points[other].toarray()
         return f"shares {'; '.join(self.named(both))}"
 
     def describe(self, members: Integers) -> str:
@@ -48,23 +51,23 @@ class Content:
         beyond = self.centre(members) - self.centre(others)
         return " / ".join(self.named(beyond))
 
-    def weights_of(self, business: int) -> dict[str, float]:
-        own = best(self.weights, self.points[[business]].indices, len(self.traits))
+    def weights_of(self, item: int) -> dict[str, float]:
+        own = best(self.weights, self.points[[item]].indices, len(self.traits))
         return {self.traits[trait]: self.weights[trait].item() for trait in own}
 
-    def centre(self, businesses: Integers) -> Floats:
-        return self.points[businesses].sum(axis=0) / max(len(businesses), 1)
+    def centre(self, items: Integers) -> Floats:
+        return self.points[items].sum(axis=0) / max(len(items), 1)
 
     def named(self, strengths: Floats) -> list[str]:
         """The few traits that are strongest in a vector of this space."""
         return [self.traits[trait] for trait in leading(strengths)]
 
 
-def importances(flags: Sparse, stars: Floats, seed: int) -> Floats:
-    """The squared error that each column removes in a random forest (Breiman 2001) of the stars."""
+def importances(flags: Sparse, ratings: Floats, seed: int) -> Floats:
+    """The squared error in the ratings that each column removes in a forest (Breiman 2001)."""
     import lightgbm
 
-    if len(stars) < LEAST_RATED:
+    if len(ratings) < LEAST_RATED:
         return np.zeros(flags.shape[1])
     parameters = {
         "boosting": "rf",
@@ -80,5 +83,5 @@ def importances(flags: Sparse, stars: Floats, seed: int) -> Floats:
         "verbosity": -1,
         "seed": seed,
     }
-    forest = lightgbm.train(parameters, lightgbm.Dataset(csr_matrix(flags), stars), TREES)
+    forest = lightgbm.train(parameters, lightgbm.Dataset(csr_matrix(flags), ratings), TREES)
     return forest.feature_importance("gain")

@@ -1,33 +1,33 @@
-"""The ways to score every business for one user, each with its account of a score."""
+"""The ways to score every item for one user, each with its account of a score."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
 from features.arrays import Flags, Floats, Integers
-from features.directory import Directory
+from features.catalogue import Catalogue
 from features.errors import InputError
 from features.matrices import Sparse, unit_rows
+from solution.baselines.implicit_als import ImplicitAls
 from solution.links import Links
 from solution.lists.content import Content
 from solution.lists.ranking import leading
-from solution.visits.als import ImplicitAls
 from solution.visits.course import ItemItem, TruncatedSvd, UserUser
 
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """`user` is a row of the directory, or None for someone new, and `liked` their businesses.
+    """`user` is a row of the catalogue, or None for someone new, and `liked` their items.
 
     The user's cells outside the `visible` columns count as unknown. `keep_row` counts the user
-    among a business's visitors in its cosine with another.
+    among an item's visitors in its cosine with another.
     """
 
-    directory: Directory
+    catalogue: Catalogue
     user: int | None
     liked: Integers
     visible: Flags
@@ -44,7 +44,7 @@ class Query:
 
     @cached_property
     def others(self) -> Sparse:
-        return self.directory.liked[np.arange(len(self.directory.users)) != self.user]
+        return self.catalogue.liked[np.arange(len(self.catalogue.users)) != self.user]
 
     @property
     def everyone(self) -> Sparse:
@@ -53,7 +53,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Scored:
-    """A score for each business, and a function that puts the reason for one into words."""
+    """A score for each item, and a function that puts the reason for one into words."""
 
     scores: Floats
     reason: Callable[[int], str]
@@ -63,12 +63,26 @@ Method: TypeAlias = Callable[[Query], Scored]
 
 
 def als(query: Query) -> Scored:
-    others = query.others
-    # The usual penalty would shrink the factors of a tiny folder to nothing.
-    model = ImplicitAls(penalty=min(ImplicitAls.penalty, 1 + others.nnz**0.5 / 4))
-    # Someone with one visit links no two businesses, and they are half of a review table's users.
-    factors = model.factorise(others[others.sum(axis=1) > 1], query.seed)
+    # One factorisation serves every user, unless some of this one's cells must stay out of it.
+    shared = query.visible.all()
+    model, factors = (
+        _shared_factors(query.catalogue, query.seed)
+        if shared
+        else _factors(query.others, query.seed)
+    )
     return _through(model.links(factors, query.own, query.visible), query, query.row)
+
+
+@lru_cache(maxsize=1)
+def _shared_factors(catalogue: Catalogue, seed: int) -> tuple[ImplicitAls, Floats]:
+    return _factors(catalogue.liked, seed)
+
+
+def _factors(liked: Sparse, seed: int) -> tuple[ImplicitAls, Floats]:
+    # The usual penalty would shrink the factors of a tiny folder to nothing.
+    model = ImplicitAls(penalty=min(ImplicitAls.penalty, 1 + liked.nnz**0.5 / 4))
+    # Someone with one like links no two items, and they are half of a review table's users.
+    return model, model.factorise(liked[liked.sum(axis=1) > 1], seed)
 
 
 def user_user(query: Query) -> Scored:
@@ -86,28 +100,29 @@ def svd(query: Query) -> Scored:
 
 
 def content(query: Query) -> Scored:
-    """The mean cosine with the user's businesses, in the space of their traits."""
-    if query.directory.traits.is_empty():
-        raise InputError("the content method needs business profiles, and this folder has none")
-    space = Content.of(query.directory, query.seed)
+    """The mean cosine with the user's items, in the space of their traits."""
+    if query.catalogue.traits.is_empty():
+        noun = query.catalogue.nouns.item
+        raise InputError(f"the content method needs {noun} profiles, and this folder has none")
+    space = Content.of(query.catalogue, query.seed)
     taste = space.centre(query.own)
     return Scored(
         space.points @ taste,
-        lambda business: _because("shares", space.named(space.points[business].toarray() * taste)),
+        lambda item: _because("shares", space.named(space.points[item].toarray() * taste)),
     )
 
 
 def popular(query: Query) -> Scored:
     fans = query.others.sum(axis=0)
-    return Scored(fans, lambda business: f"liked by {fans[business]:,.0f} of the other users")
+    return Scored(fans, lambda item: f"liked by {fans[item]:,.0f} of the other users")
 
 
 def _through(links: Links, query: Query, row: Sparse) -> Scored:
-    """The reason names the user's businesses that add most to the score."""
+    """The reason names the user's items that add most to the score."""
 
-    def reason(business: int) -> str:
-        behind = query.own[leading(links.parts(query.own, np.array([business]))[:, 0])]
-        return _because("goes with", [query.directory.name_of(code) for code in behind])
+    def reason(item: int) -> str:
+        behind = query.own[leading(links.parts(query.own, np.array([item]))[:, 0])]
+        return _because("goes with", [query.catalogue.name_of(code) for code in behind])
 
     return Scored(links.scores(row)[0], reason)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from features.arrays import Floats, Integers
-from features.directory import Directory
-from features.matrices import Sparse, unit_rows
+from features.catalogue import Catalogue
+from features.matrices import unit_rows
 
 # Sums that are equal on paper differ in their last bits, which must not break a tie.
 DECIMALS = 10
@@ -22,21 +22,21 @@ def leading(parts: Floats) -> Integers:
     return best(parts, np.flatnonzero(parts.round(DECIMALS) > 0), REASONS)
 
 
-def adventurous(
-    scores: Floats, candidates: Integers, top: int, directory: Directory, own: Integers
+def maximal_marginal_relevance(
+    scores: Floats, candidates: Integers, top: int, catalogue: Catalogue, own: Integers
 ) -> Integers:
-    """Maximal marginal relevance (Carbonell and Goldstein 1998), with a charge for popularity.
+    """Carbonell and Goldstein (1998), with a charge for popularity.
 
     From a pool of good candidates, take in turn the one whose score most exceeds its fame and its
-    likeness to the user's businesses and the earlier picks. Each of the three runs from 0 to 1.
+    likeness to the user's items and the earlier picks. Each of the three runs from 0 to 1.
     """
     pool = best(scores, candidates, top * POOL_PER_PLACE)
     pool = pool[: max(top, np.count_nonzero(scores[pool] > 0))]
     if len(pool) <= top:
         return pool
-    visitors = unit_rows(Sparse(directory.liked.T))
+    visitors = unit_rows(catalogue.fans)
     pooled = visitors[pool]
-    worth = _spread(scores[pool]) - _spread(np.log1p(directory.popularity[pool]))
+    worth = _spread(scores[pool]) - _spread(np.log1p(catalogue.popularity[pool]))
     likeness = (pooled @ visitors[own].T).toarray().max(axis=1, initial=0)
     picks = []
     for _ in range(top):

@@ -1,1 +1,1 @@
-"""Predictors and stackers for star ratings."""
+"""The presets' predictors and the stackers for ratings."""

@@ -1,10 +1,13 @@
-"""The bias model: the mean, plus a shrunk offset for the user and for the business."""
+"""The bias model: the mean, plus a shrunk offset for the user and for the item."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
+import polars as pl
+
+from features.arrays import Floats
 from features.biases import Biases
-from features.data import RatingData
+from features.dataset import Dataset
 from solution.predictor import Context, Predict
 from solution.ratings.damping import Damping, damped
 from solution.settings import Range
@@ -16,6 +19,16 @@ class Bias:
     business_shrinkage: Annotated[float, Range(0.5, 100.0, log=True)] = 2.5
     damping: Damping = 0.0
 
-    def fit(self, data: RatingData, context: Context) -> Predict:
+    def fit(self, data: Dataset, context: Context) -> Predict:
         known = damped(data, self.damping).known
-        return Biases.fit(known, data.sides, self.user_shrinkage, self.business_shrinkage).predict
+        return FittedBias(
+            Biases.fit(known, data.shape, self.user_shrinkage, self.business_shrinkage)
+        )
+
+
+@dataclass(frozen=True)
+class FittedBias:
+    biases: Biases
+
+    def __call__(self, pairs: pl.DataFrame) -> Floats:
+        return self.biases.predict(pairs)

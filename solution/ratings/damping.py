@@ -5,8 +5,8 @@ from typing import Annotated, TypeAlias
 
 import polars as pl
 
-from features.columns import RESIDUAL, STARS, USER
-from features.data import RatingData
+from features.columns import RATING, RESIDUAL, USER
+from features.dataset import Dataset
 from solution.settings import Range
 
 Damping: TypeAlias = Annotated[float, Range(0.0, 1.0)]
@@ -18,8 +18,8 @@ RATER_LIMIT = 1.25
 TYPICAL_RATINGS = 5
 
 
-def damped(data: RatingData, strength: float) -> RatingData:
-    """Move outlying stars `strength` of the way to their limit around the bias model.
+def damped(data: Dataset, strength: float) -> Dataset:
+    """Move outlying ratings `strength` of the way to their limit around the bias model.
 
     An erratic rater's residuals are scaled down to the limit of spread. Then every residual is
     winsorised (Huber 1964, "Robust estimation of a location parameter").
@@ -33,5 +33,5 @@ def damped(data: RatingData, strength: float) -> RatingData:
     rater_limit, rating_limit = RATER_LIMIT * variance**0.5, RATING_LIMIT * variance**0.5
     calmed = pl.when(spread > rater_limit).then(residual * rater_limit / spread).otherwise(residual)
     excess = residual - calmed.clip(-rating_limit, rating_limit)
-    stars = (pl.col(STARS) - strength * excess).clip(1, 5)
-    return replace(data, known=data.residuals.with_columns(stars).drop(RESIDUAL))
+    ratings = (pl.col(RATING) - strength * excess).clip(data.scale.low, data.scale.high)
+    return replace(data, known=data.residuals.with_columns(ratings).drop(RESIDUAL))

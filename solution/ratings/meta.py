@@ -2,21 +2,22 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
 from features.arrays import Columns, Floats, Integers
 from features.builders.assemble import feature_matrix
-from solution.evidence import BELIEF, Evidence, Stack
-from solution.predictor import SCORE
-from solution.ratings.blend import StarBlend
-from solution.ratings.decisions import best_expected, needs_chances, offered_chances
+from solution.predictor import SCORE, UsesFeatures
+from solution.ratings.blend import FittedBlend, RatingBlend
+from solution.ratings.decisions import best_guess, needs_probabilities, offered_probabilities
 from solution.settings import Range
+from solution.stacking import EXPECTED, MetaFeatures, Stack
 from solution.trees import group_shares
 from solution.weighting import blend_weights, blended
 from validation.metrics import Metric
-from validation.splits import k_fold
+from validation.sampling import k_fold
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix
@@ -34,7 +35,7 @@ BLEND = "predictions.blend"
 
 
 @dataclass(frozen=True)
-class MetaLearner:
+class MetaLearner(UsesFeatures):
     """The mean of `bags` boosters, each stopped early on a part of the rows of its own.
 
     They run side by side on one thread each. One booster on many threads would be no better, and
@@ -49,19 +50,17 @@ class MetaLearner:
     learning_rate: Annotated[float, Range(0.005, 0.5, searched=False)] = 0.05
     bags: Annotated[int, Range(1, STOPPING_PARTS, searched=False)] = 2
 
-    builds_features: ClassVar[bool] = True
-
-    def fit(self, evidence: Evidence, truth: Floats, metric: Metric, seed: int) -> Stack:
-        if len(truth) < LEAST_ROWS:
-            return StarBlend().fit(evidence, truth, metric, seed)
+    def fit(self, meta: MetaFeatures, truth: Floats, metric: Metric, seed: int) -> Stack:
+        if len(truth) < LEAST_ROWS or len(meta.scale.levels) == 1:
+            return RatingBlend().fit(meta, truth, metric, seed)
         from xgboost import QuantileDMatrix
 
-        classify = needs_chances(metric)
-        weights = blend_weights(evidence.scores, truth, evidence.cases.weights)
-        names = list(_inputs(evidence, weights))
-        matrix, start = _table(evidence, weights, names, classify)
-        labels = truth.round() - 1 if classify else truth
-        row_weights = evidence.cases.weights / evidence.cases.weights.mean()
+        classes = len(meta.scale.levels) if needs_probabilities(metric) else 0
+        weights = blend_weights(meta.scores, truth, meta.cases.weights)
+        names = list(_inputs(meta, weights))
+        matrix, start = _table(meta, weights, names, metric)
+        labels = meta.scale.nearest(truth) if classes else truth / meta.scale.unit
+        row_weights = meta.cases.weights / meta.cases.weights.mean()
 
         def labelled(rows: Integers, like: "DMatrix | None" = None) -> "DMatrix":
             margin = None if start is None else start[rows]
@@ -73,36 +72,28 @@ class MetaLearner:
         def train(bag: int) -> "Booster":
             stopping = k_fold(len(truth), STOPPING_PARTS, seed)[bag]
             training = labelled(np.delete(np.arange(len(truth)), stopping))
-            return self._boost(training, labelled(stopping, training), classify, seed + bag)
+            return self._boost(training, labelled(stopping, training), classes, seed + bag)
 
         with ThreadPoolExecutor(self.bags) as pool:
             boosters = list(pool.map(train, range(self.bags)))
 
-        def decide(asked: Evidence) -> Columns:
-            table, margin = _table(asked, weights, names, classify)
-            with ThreadPoolExecutor(self.bags) as pool:
-                answers = pool.map(lambda b: b.inplace_predict(table, base_margin=margin), boosters)
-                answer = np.mean(list(answers), axis=0)
-            if classify:
-                return best_expected(answer.reshape(-1, 5), metric, asked.cases)
-            return dict.fromkeys((SCORE, BELIEF), answer.ravel().clip(1, 5))
-
         gains: list[Any] = [booster.get_score(importance_type="total_gain") for booster in boosters]
         named = ((names[int(key[1:])], gain) for bag in gains for key, gain in bag.items())
-        return Stack(decide, weights, group_shares(named))
+        saved = [bytes(booster.save_raw()) for booster in boosters]
+        return FittedMetaLearner(names, saved, weights=weights, importance=group_shares(named))
 
     def _boost(
-        self, training: "DMatrix", stopping: "DMatrix", classify: bool, seed: int
+        self, training: "DMatrix", stopping: "DMatrix", classes: int, seed: int
     ) -> "Booster":
         import xgboost
 
-        # With five classes a round grows five trees on a flatter loss, so it takes longer steps.
-        stride = 4 if classify else 1
+        # A round grows a tree for each class, on a flatter loss, so it takes longer steps.
+        stride = 4 if classes else 1
         step = min(
             self.learning_rate * stride * max(training.num_row() / LONGER_STEPS_FROM, 1), 0.5
         )
         parameters = {
-            **({"objective": "multi:softprob", "num_class": 5} if classify else {}),
+            **({"objective": "multi:softprob", "num_class": classes} if classes else {}),
             "max_depth": self.depth,
             "min_child_weight": self.leaf_weight / stride,
             "colsample_bytree": self.feature_share,
@@ -125,24 +116,50 @@ class MetaLearner:
         )
 
 
-def _inputs(evidence: Evidence, weights: dict[str, float]) -> Columns:
+@dataclass(frozen=True, eq=False)
+class FittedMetaLearner(Stack):
+    """`boosters` are in XGBoost's own format, and take the inputs of these `names`."""
+
+    names: list[str]
+    boosters: list[bytes]
+
+    def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
+        table, margin = _table(meta, self.weights, self.names, metric)
+        with ThreadPoolExecutor(len(self.boosters)) as pool:
+            answers = pool.map(lambda b: b.inplace_predict(table, base_margin=margin), self._loaded)
+            answer, scale = np.mean(list(answers), axis=0, dtype=float), meta.scale
+        if needs_probabilities(metric):
+            return best_guess(answer.reshape(-1, len(scale.levels)), metric, meta.cases, scale)
+        return dict.fromkeys((SCORE, EXPECTED), scale.clip(answer.ravel() * scale.unit))
+
+    def without_features(self) -> Stack:
+        return FittedBlend(weights=self.weights)
+
+    @cached_property
+    def _loaded(self) -> list["Booster"]:
+        from xgboost import Booster
+
+        return [Booster({"nthread": 1}, model_file=bytearray(raw)) for raw in self.boosters]
+
+
+def _inputs(meta: MetaFeatures, weights: dict[str, float]) -> Columns:
     """The features, the blend, and how each predictor departs from it."""
-    blend = blended(evidence.scores, weights)
-    columns = {BLEND: blend, **evidence.features}
-    for predictor, outputs in evidence.predictions.items():
+    blend = blended(meta.scores, weights)
+    columns = {BLEND: blend, **meta.features}
+    for predictor, outputs in meta.predictions.items():
         for name, values in outputs.items():
             columns[f"predictions.{predictor}.{name}"] = values - blend if name == SCORE else values
     return columns
 
 
 def _table(
-    evidence: Evidence, weights: dict[str, float], names: list[str], classify: bool
+    meta: MetaFeatures, weights: dict[str, float], names: list[str], metric: Metric
 ) -> tuple[Floats, Floats | None]:
     """The inputs as a matrix, and the margin from which the trees start."""
-    columns = _inputs(evidence, weights)
-    matrix = feature_matrix(columns, names, len(evidence.cases))
+    columns = _inputs(meta, weights)
+    matrix = feature_matrix(columns, names, len(meta.cases))
     matrix[np.isnan(matrix)] = MISSING
-    if not classify:
-        return matrix, columns[BLEND]
-    chances = offered_chances(evidence)
-    return matrix, None if chances is None else np.log(chances + 1e-6)
+    if not needs_probabilities(metric):
+        return matrix, columns[BLEND] / meta.scale.unit
+    probabilities = offered_probabilities(meta)
+    return matrix, None if probabilities is None else np.log(probabilities + 1e-6)

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from features.arrays import Floats, Integers
-from features.data import VisitData
+from features.dataset import VisitData
 from features.matrices import Sparse, scale_rows
 from solution.predictor import Context, Predict
 from solution.settings import Range

@@ -7,11 +7,11 @@ import polars as pl
 
 from features.arrays import Columns, Flags, Floats
 from features.builders.assemble import build_features
-from features.columns import BUSINESS, USER
-from features.data import VisitData
+from features.columns import ITEM, USER
+from features.dataset import VisitData
 from features.matrices import Sparse
-from solution.predictor import Context, Predict
-from solution.trees import Grown, Trees
+from solution.predictor import Context, Explained, Predict
+from solution.trees import Trees
 from solution.visits.ease import Ease
 
 STIFFNESSES = (1.0, 0.25, 6.0)
@@ -21,18 +21,11 @@ TRAINING_CELLS = 120_000
 @dataclass(frozen=True)
 class BoostedVisits(Trees):
     def fit(self, data: VisitData, context: Context) -> Predict:
-        return self._train(data, context)[0]
-
-    def importance(self, data: VisitData, context: Context) -> dict[str, float]:
-        """Each feature group's share of the gain. The ridge scores count as a group."""
-        return self._train(data, context)[1].importance
-
-    def _train(self, data: VisitData, context: Context) -> tuple[Predict, Grown]:
         ridge = Ease(user_damping=1.0).solve(data, context.seed)
 
         def describe(visits: Sparse, scores: list[Floats], cells: Flags) -> Columns:
-            users, businesses = (codes.astype(np.int32) for codes in cells.nonzero())
-            pairs = pl.DataFrame({USER: users, BUSINESS: businesses})
+            users, items = (codes.astype(np.int32) for codes in cells.nonzero())
+            pairs = pl.DataFrame({USER: users, ITEM: items})
             expected = scores[0].clip(min=0).sum(axis=1) + 1e-6
             lift = scores[0] / (data.target.mean(axis=0) + 1e-6)
             return {
@@ -48,14 +41,14 @@ class BoostedVisits(Trees):
         rates = _sampling_rates(scores[0], data.target)
         kept = np.random.default_rng(context.seed).random(rates.shape) < rates
         features = describe(data.visible, scores, kept)
-        chance = self.grow("binary", features, data.target[kept], context.seed, 1 / rates[kept])
+        trees = self.grow("binary", features, data.target[kept], context.seed, 1 / rates[kept])
 
         def predict(visits: Sparse) -> Floats:
             scores = [ridge.predict(visits, stiffness) for stiffness in STIFFNESSES]
             every = np.ones(scores[0].shape, bool)
-            return chance(describe(visits, scores, every), every.size).reshape(every.shape)
+            return trees(describe(visits, scores, every), every.size).reshape(every.shape)
 
-        return predict, chance
+        return Explained(predict, trees.importance)
 
 
 def _sampling_rates(scores: Floats, visited: Floats) -> Floats:

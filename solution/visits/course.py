@@ -9,7 +9,7 @@ from typing import Annotated
 
 import scipy.sparse as sp
 
-from features.data import VisitData
+from features.dataset import VisitData
 from features.matrices import Sparse, truncated_svd, unit_rows
 from solution.links import Links
 from solution.predictor import Context, Predict
@@ -32,7 +32,7 @@ class UserUser:
 
 @dataclass(frozen=True)
 class ItemItem:
-    """The sum over the user's businesses of their cosine with this one."""
+    """The sum over the user's items of their cosine with this one."""
 
     def fit(self, data: VisitData, context: Context) -> Predict:
         cosines = self.links(data.visible, Sparse(data.target)).table()

@@ -1,6 +1,6 @@
 """From the chance of each visit to the sets with the best expected F1.
 
-Whatever the metric, a user's best set is some number of their likeliest businesses.
+Whatever the metric, a user's best set is some number of their likeliest items.
 """
 
 import numpy as np
@@ -13,10 +13,12 @@ NODES = 16
 MOST_STEPS = 20
 
 
-def best_sets(chances: Floats, weights: Floats, metric: Metric) -> Flags:
-    """Users by businesses: which to name. `weights` say how much each user counts in the pool."""
-    order = np.argsort(-chances, axis=1, kind="stable")
-    ranked = np.take_along_axis(chances, order, axis=1).clip(1e-9, 1 - 1e-6).astype(np.float32)
+def best_sets(probabilities: Floats, weights: Floats, metric: Metric) -> Flags:
+    """Users by items: which to name. `weights` say how much each user counts in the pool."""
+    order = np.argsort(-probabilities, axis=1, kind="stable")
+    ranked = (
+        np.take_along_axis(probabilities, order, axis=1).clip(1e-9, 1 - 1e-6).astype(np.float32)
+    )
     sizes = np.arange(ranked.shape[1] + 1)
     hits = np.pad(ranked.cumsum(axis=1), ((0, 0), (1, 0)))
     pooled_share = POOLED_SHARE[metric.name]
@@ -36,15 +38,15 @@ def best_sets(chances: Floats, weights: Floats, metric: Metric) -> Flags:
         chosen, before = worth.argmax(axis=1), chosen
         if np.array_equal(chosen, before):
             break
-    named = np.zeros(chances.shape, bool)
+    named = np.zeros(probabilities.shape, bool)
     np.put_along_axis(named, order, sizes[:-1] < chosen[:, None], axis=1)
     return named
 
 
 def expected_user_f1(ranked: Floats) -> Floats:
-    """Each user's expected F1 from naming their first 0, 1, 2... businesses.
+    """Each user's expected F1 from naming their first 0, 1, 2... items.
 
-    A hit on business i among k named is worth 2 / (k + 1 + S), where S counts the other visits.
+    A hit on item i among k named is worth 2 / (k + 1 + S), where S counts the other visits.
     If visits are independent, that has the mean 2 * integral of t^k E[t^S] over 0..1, taken here by
     Gauss-Legendre quadrature.
     """

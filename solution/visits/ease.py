@@ -8,12 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from features.arrays import Floats, Integers
-from features.data import VisitData
+from features.dataset import VisitData
 from features.matrices import Sparse, scale_rows, truncated_svd, unit_rows
 from solution.predictor import Context, Predict
 from solution.settings import Range
 
-# The solve is cubic in the columns, and rare businesses say little.
+# The solve is cubic in the columns, and rare items say little.
 MOST_COLUMNS = 2500
 KERNEL_RANK = 64
 
@@ -23,7 +23,7 @@ class Ease:
     """`strength` multiplies the penalty that generalised cross-validation picks.
 
     The three dampings are exponents: of a user's visits on their weight in the fit, of the same on
-    their row, and of a business's visitors on its column. With `landmarks`, the similarities to so
+    their row, and of an item's visitors on its column. With `landmarks`, the similarities to so
     many known users join the columns, which makes it kernel ridge regression.
     """
 

@@ -1,21 +1,21 @@
 """The blend and the vote."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
 from features.arrays import Columns, Floats, Integers
-from solution.evidence import BELIEF, Evidence, Stack
 from solution.predictor import SCORE
 from solution.settings import Range
+from solution.stacking import EXPECTED, MetaFeatures, Stack
 from solution.visits.decisions import best_sets
 from solution.weighting import blend_weights, blended
 from validation.cases import Cases
 from validation.metrics import Metric
 
-Bins = Annotated[int, Range(5, 100, log=True)]  # of the curve from score to chance
+Curves: TypeAlias = dict[str, tuple[Floats, Floats]]
+Bins = Annotated[int, Range(5, 100, log=True)]  # of the curve from score to probability
 
 
 @dataclass(frozen=True)
@@ -28,44 +28,55 @@ class Blend:
     bins: Bins = 12
     evenness: Annotated[float, Range(0.0, 1.0)] = 0.0
 
-    def fit(self, evidence: Evidence, truth: Floats, metric: Metric, seed: int) -> Stack:
-        calibrate = _calibration(evidence, truth, self.bins)
-        won = blend_weights(calibrate(evidence), truth, _tempered(evidence.cases))
+    def fit(self, meta: MetaFeatures, truth: Floats, metric: Metric, seed: int) -> Stack:
+        curves = _calibration(meta, truth, self.bins)
+        won = blend_weights(_calibrated(meta, curves), truth, _tempered(meta.cases))
         even = self.evenness / sum(weight > 0 for weight in won.values())
         weights = {name: (1 - self.evenness) * w + even * (w > 0) for name, w in won.items()}
+        return FittedVisitBlend(curves, weights=weights)
 
-        def decide(asked: Evidence) -> Columns:
-            chances = blended(calibrate(asked), weights)
-            named = best_sets(chances, asked.cases.weights, metric)
-            return {SCORE: named.astype(np.float32), BELIEF: chances}
 
-        return Stack(decide, weights)
+@dataclass(frozen=True, eq=False)
+class FittedVisitBlend(Stack):
+    curves: Curves
+
+    def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
+        probabilities = blended(_calibrated(meta, self.curves), self.weights)
+        named = best_sets(probabilities, meta.cases.weights, metric)
+        return {SCORE: named.astype(np.float32), EXPECTED: probabilities}
 
 
 @dataclass(frozen=True)
 class Vote:
-    """Each predictor casts its own best set. The quorum is the one that did best in validation."""
+    """Each predictor casts its own best set. The quorum is the one that did best out of fold."""
 
     bins: Bins = 12
 
-    def fit(self, evidence: Evidence, truth: Floats, metric: Metric, seed: int) -> Stack:
-        calibrate = _calibration(evidence, truth, self.bins)
-        voters = len(evidence.predictions)
-
-        def votes(asked: Evidence) -> Integers:
-            ballots = [best_sets(c, asked.cases.weights, metric) for c in calibrate(asked).values()]
-            return np.asarray(np.sum(ballots, axis=0))
-
-        cast = votes(evidence)
+    def fit(self, meta: MetaFeatures, truth: Floats, metric: Metric, seed: int) -> Stack:
+        curves, voters = _calibration(meta, truth, self.bins), len(meta.predictions)
+        cast = _votes(meta, curves, metric)
         quorum = max(
             range(1, voters + 1),
-            key=lambda least: metric.score(truth, (cast >= least) * 1.0, evidence.cases),
+            key=lambda least: metric.score(truth, (cast >= least) * 1.0, meta.cases),
         )
-        return Stack(
-            lambda asked: {SCORE: (votes(asked) >= quorum).astype(np.float32)},
-            weights=dict.fromkeys(evidence.predictions, 1 / voters),
-            choices={"quorum": f"{quorum} of {voters}"},
+        weights = dict.fromkeys(meta.predictions, 1 / voters)
+        return FittedVote(
+            curves, quorum, weights=weights, choices={"quorum": f"{quorum} of {voters}"}
         )
+
+
+@dataclass(frozen=True, eq=False)
+class FittedVote(Stack):
+    curves: Curves
+    quorum: int
+
+    def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
+        return {SCORE: (_votes(meta, self.curves, metric) >= self.quorum).astype(np.float32)}
+
+
+def _votes(meta: MetaFeatures, curves: Curves, metric: Metric) -> Integers:
+    ballots = [best_sets(p, meta.cases.weights, metric) for p in _calibrated(meta, curves).values()]
+    return np.asarray(np.sum(ballots, axis=0))
 
 
 def _tempered(cases: Cases) -> Floats:
@@ -73,21 +84,22 @@ def _tempered(cases: Cases) -> Floats:
     return np.asarray((cases.weights / cases.weights.mean()).clip(0.1, 3))
 
 
-def _calibration(evidence: Evidence, truth: Floats, bins: int) -> Callable[[Evidence], Columns]:
-    weights = np.repeat(_tempered(evidence.cases), truth.shape[1])
-    curves = {
+def _calibration(meta: MetaFeatures, truth: Floats, bins: int) -> Curves:
+    weights = np.repeat(_tempered(meta.cases), truth.shape[1])
+    return {
         name: _rising_curve(scores.ravel(), truth.ravel(), weights, bins)
-        for name, scores in evidence.scores.items()
+        for name, scores in meta.scores.items()
     }
-    return lambda asked: {
-        name: np.interp(scores, *curves[name]) for name, scores in asked.scores.items()
-    }
+
+
+def _calibrated(meta: MetaFeatures, curves: Curves) -> Columns:
+    return {name: np.interp(scores, *curves[name]) for name, scores in meta.scores.items()}
 
 
 def _rising_curve(
     scores: Floats, visited: Floats, weights: Floats, bins: int
 ) -> tuple[Floats, Floats]:
-    """Points from score to chance: isotonic regression on bins that hold equally many visits."""
+    """Points from score to probability: isotonic regression on bins with equally many visits."""
     from scipy.optimize import isotonic_regression
 
     hits = scores[visited > 0] if visited.any() else scores
@@ -96,11 +108,14 @@ def _rising_curve(
     filled = mass > 0
     fitted = isotonic_regression(visits[filled] / mass[filled], weights=mass[filled])
     starts = fitted.blocks[:-1]
-    knots, chances = np.add.reduceat(score_sums[filled], starts) / fitted.weights, fitted.x[starts]
+    knots, probabilities = (
+        np.add.reduceat(score_sums[filled], starts) / fitted.weights,
+        fitted.x[starts],
+    )
     # Ends that keep rising leave no ties among the highest scores, nor among the lowest.
     span = np.ptp(scores) + 1e-6
-    top = min(chances[-1] * 1.5, (1 + chances[-1]) / 2)
+    top = min(probabilities[-1] * 1.5, (1 + probabilities[-1]) / 2)
     return (
         np.concatenate([[scores.min() - span * 1e-3], knots, [scores.max() + span * 1e-3]]),
-        np.concatenate([[chances[0] / 10], chances, [top]]),
+        np.concatenate([[probabilities[0] / 10], probabilities, [top]]),
     )

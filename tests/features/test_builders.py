@@ -9,7 +9,7 @@ import pytest
 
 from features.builders.assemble import build_features
 from features.builders.groups import RATING_BUILDERS
-from features.data import RatingData
+from features.dataset import Dataset
 from features.errors import InputError
 from features.sides import BUSINESS_SCHEMA, USER_SCHEMA, Sides
 from features.words import with_words
@@ -29,7 +29,7 @@ def data_with(users=None, businesses=None, asked=((0, 2, 31),), **tables):
         for name, rows in tables.items()
     }
     sides = replace(sides, **filled)
-    return RatingData(
+    return Dataset(
         pl.DataFrame(KNOWN, CODES | {"stars": pl.Float64}, orient="row"),
         pl.DataFrame(list(asked), CODES, orient="row"),
         replace(sides, tips=with_words(sides.tips)),

@@ -25,13 +25,71 @@ def test_a_failed_check_exits_with_1_and_names_the_line(sample, write, cli):
     assert "a.csv, line 1: the header must be exactly" in out
 
 
-def test_score_matches_by_pair_and_counts_misses(write, cli):
-    truth = write("truth.csv", "user_id,business_id,stars", "a,x,5", "b,x,1", "a,x,4", "c,y,3")
+def test_score_matches_by_pair(write, cli):
+    truth = write("truth.csv", "user_id,business_id,stars", "a,x,5", "b,x,1", "a,x,4")
     file = write("f.csv", "business_id;user_id;prediction", "x;b;3", "x;a;5", "x;a;4.0", "z;z;1")
     result = json.loads(cli("score", file, truth, "--json")[1])
-    assert (result["rows"], result["misses"]) == (3, 1)
+    assert (result["ok"], result["rows"], result["misses"]) == (True, 3, 0)
     assert result["scores"]["rmse"]["value"] == pytest.approx((4 / 3) ** 0.5)
     assert result["course"]["errors"][">=2 and <3"] == 1
+
+
+def test_a_file_that_misses_rows_gets_no_score(write):
+    truth = write("truth.csv", "user_id,business_id,stars", "a,x,5", "b,x,1")
+    whole = write("whole.csv", "user_id,business_id,prediction", "a,x,5", "b,x,2")
+    part = write("part.csv", "user_id,business_id,prediction", "a,x,5")
+    for result in (podium.score(part, truth), podium.score(whole, truth, against=part)):
+        assert (result.ok, result.misses, result.scores, result.gains) == (False, 1, {}, {})
+        assert "part.csv has no prediction for 1 of the 2 rows, first for row 2" in result.fault
+
+
+def test_unclipped_predictions_fall_in_the_outer_bands(write):
+    truth = write("truth.csv", "user_id,business_id,stars", "a,x,5", "b,x,1")
+    file = write("f.csv", "user_id,business_id,prediction", "a,x,0.9", "b,x,6.1")
+    course = podium.score(file, truth).course
+    assert course["errors"][">=4"] == 2
+    assert {band for band, count in course["signed_errors"].items() if count} == {"<-4", ">=4"}
+
+
+@pytest.mark.parametrize(
+    ("truth", "file"),
+    [
+        ("Id,Expected,Usage 1,-8,Public 2,40,Private", "Id,Expected 2,37 1,-4"),
+        ("Id,Prediction r1_c1,-8 r1_c2,40", "Id,Prediction r1_c2,37 r1_c1,-4"),
+        ("userId,movieId,rating,timestamp 1,1,-8,9 1,2,40,9", "item,user,guess 2,1,37 1,1,-4"),
+        ("Id,user,item,rating 1,a,x,-8 2,a,y,40", "Id,rating 2,37 1,-4"),
+        ("row,col,value 1,1,-8 1,2,40", "row,col,value 1,2,37 1,1,-4"),
+        ("rating -8 40", "rating -4 37"),
+    ],
+)
+def test_any_competitions_file_is_scored_on_its_own_scale(write, truth, file):
+    result = podium.score(write("f.csv", *file.split()), write("t.csv", *truth.split()))
+    assert (result.scores["mae"].value, result.course) == (3.5, {})
+
+
+def test_part_of_a_key_matches_nothing(write):
+    truth = write("t.csv", "user,item,rating", "a,x,1", "a,y,2")
+    with pytest.raises(InputError, match="needs a header with the answers' id columns"):
+        podium.score(write("f.csv", "user,rating", "a,1"), truth)
+
+
+def test_a_described_folder_is_scored_by_its_validation_or_test_table(write, tmp_path):
+    write("train.csv", "user,item,rating", "a,x,10")
+    write("sample_submission.csv", "Id,rating", "2,0", "1,0")
+    write("competition.toml", 'metric = "mae"')
+    file = write("submission.csv", "Id,rating", "2,70", "1,20")
+    write("test.csv", "Id,user,item,rating", "1,a,y,0", "2,b,x,0")
+    with pytest.raises(InputError, match="holds no answers"):
+        podium.score(file, tmp_path)
+    write("test.csv", "Id,user,item,rating", "1,a,y,20", "2,b,x,80")
+    result = podium.score(file, tmp_path)
+    assert (result.metric, result.scores["mae"].value) == ("mae", 5)
+
+    write("val.csv", "Id,user,item,rating", "1,c,x,50", "2,c,y,60")
+    with pytest.raises(InputError, match="id columns"):
+        podium.score(file, tmp_path)
+    file = write("submission.csv", "user,item,prediction", "c,y,61", "c,x,51")
+    assert podium.score(file, tmp_path).scores["mae"].value == 1
 
 
 def test_score_compares_two_files(write, cli):

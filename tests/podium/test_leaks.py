@@ -5,10 +5,10 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from podium.tasks import load_task
 
 import podium
 from podium.options import Options
-from podium.tasks import load_task
 
 KEY = ["user_id", "business_id", "date"]
 EVERY_KIND = "bayes,lightgbm,svd,bias"

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from podium.plan import make_plan
+from podium.tasks import load_task
 
 import podium
 from podium import InputError
 from podium.options import Options
-from podium.plan import make_plan
 from podium.store.studies import read_trials
-from podium.tasks import load_task
 from podium.tuning.holdouts import Holdouts
 
 POOR = {"user_shrinkage": 100.0, "business_shrinkage": 100.0}

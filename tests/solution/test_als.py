@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from features.data import VisitData
+from features.dataset import VisitData
 from features.matrices import Sparse
+from solution.baselines.implicit_als import ImplicitAls
 from solution.predictor import Context
-from solution.visits.als import ImplicitAls
 from solution.visits.course import ItemItem, TruncatedSvd, UserUser
 
 VISITS = (np.random.default_rng(0).random((60, 25)) < 0.25).astype(np.float32)

@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 import polars as pl
 import pytest
-
-from features.data import RatingData, VisitData
-from podium.options import Options
 from podium.tasks import load_task
+
+from features.dataset import Dataset, VisitData
+from podium.options import Options
 from solution.fits import Fit, run_fit
 from solution.predictor import SCORE, Context
 from solution.settings import Choice, allowed_values, configure, search_space, settings_of
 
-REGISTERED = [(task, name) for task in ("stars", "visits") for name in load_task(task).predictors]
+REGISTERED = [(task, name) for task in ("ratings", "visits") for name in load_task(task).predictors]
 # These ignore one side of the pair, or the biases, so they need only come near the mean.
 BASELINES = {"mean", "demographic", "usc-neighbours"}
 
@@ -94,8 +94,8 @@ def test_copes_with_tiny_flat_data_and_strangers(sample, task, name):
         tiny = VisitData(data.visible[:4] * 0, data.target[:4] * 0, data.unlabelled[:3])
         assert np.isfinite(scores(task, quick(task, name), tiny)).all()
     else:
-        known = data.known.head(4).with_columns(stars=pl.lit(4.0))
-        tiny = RatingData(known, data.unlabelled.head(30), data.sides.without_totals())
+        known = data.known.head(4).with_columns(ratings=pl.lit(4.0))
+        tiny = Dataset(known, data.unlabelled.head(30), data.sides.without_totals())
         assert abs(np.median(scores(task, quick(task, name), tiny)) - 4) <= 0.75
 
 

@@ -3,7 +3,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from validation.splits import k_fold, last_reviews, random_rows
+from validation.sampling import k_fold, last_reviews, random_rows
 
 
 @given(st.integers(1, 60), st.integers(2, 8), st.integers(0, 9))

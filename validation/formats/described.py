@@ -51,10 +51,10 @@ def _as_csv(sources: Sequence[Source], ids: Sequence[str], last: str, bounds: Bo
 
 
 def _like_sample(file: TableFile, header: Header, bounds: Bounds) -> Template:
+    numbers = pl.concat(rows[LINE] for rows in file.blocks(file.columns[-1:]))
     with open_bytes(file.path) as stream:
         content = stream.read()
     codec = _lossless_codec(file.encoding or encoding_of(file.path), content)
-    numbers = pl.concat(file.blocks(file.columns[-1:]))[LINE]
     lines = split_lines(content.decode(codec, "replace"))
     separator = header.separator
     if codec == "latin-1" and not separator.isascii():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from features.data import VisitData
+from features.dataset import VisitData
 from features.read.files import find
 from features.read.matrix import read_names
 from podium.reporting.content import Bars, Block, Omitted

@@ -5,29 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 
 from features.arrays import Floats
-from features.data import VisitData
-from podium.plan import STACK
+from features.dataset import VisitData
+from podium.display.phrases import interval
+from podium.experiments.configuration import STACK
 from podium.reporting.calibration import calibration
 from podium.reporting.content import Bars, Block, Headline, Lines, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.wording import axis_of, extremes, name_of
-from solution.evidence import BELIEF
+from solution.stacking import EXPECTED
 from validation.course import cornell_points
 from validation.metrics import F1, USER_F1
 
 THRESHOLDS = np.linspace(0.02, 0.8, 40)
-CHANCE_EDGES = np.array([0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6])
+PROBABILITY_EDGES = np.array([0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6])
 POPULARITY_BANDS = 4
 WEIGHTED = "Held-out users are weighted to resemble the test users."
 
 
 def course_points(findings: Findings) -> Iterator[Block]:
-    pooled, per_user = (findings.contest.estimate(findings.decisions, m) for m in (F1, USER_F1))
+    pooled, per_user = (findings.stack.estimate(m) for m in (F1, USER_F1))
     yield Headline(
         "Course points",
         f"{cornell_points(pooled.value):.1f} of 10",
-        f"By pooled F1, 95% interval {cornell_points(pooled.low):.1f} to "
-        f"{cornell_points(pooled.high):.1f}. By per-user F1, {cornell_points(per_user.value):.1f}.",
+        f"By pooled F1, {interval([*map(cornell_points, pooled.interval or ())], '.1f')}. "
+        f"By per-user F1, {cornell_points(per_user.value):.1f}.",
     )
 
 
@@ -69,26 +70,26 @@ def errors(findings: Findings) -> Iterator[Block]:
         style=".3f",
         caption=f"{WEIGHTED} The verdict averages drawn test sets, so its F1 may differ.",
     )
-    chances = findings.results[STACK].columns["graded"].get(BELIEF)
-    if chances is None:
-        reason = f"the {findings.plan.stacker_name} stacker gives no probabilities"
+    probabilities = findings.stack.validation.get(EXPECTED)
+    if probabilities is None:
+        reason = f"the {findings.pipeline.stacker_name} stacker gives no probabilities"
         yield Omitted("F1 against the threshold, and calibration", reason)
         return
-    yield _thresholds(findings, chances, f1)
-    weights = np.repeat(findings.cases.weights, chances.shape[1])
-    cells = chances.ravel(), findings.truth.ravel(), weights
-    caption = f"Cells in bands of predicted chance; most are in the lowest. {WEIGHTED}"
-    yield calibration(*cells, CHANCE_EDGES, "chance of a visit", caption)
+    yield _thresholds(findings, probabilities, f1)
+    weights = np.repeat(findings.cases.weights, probabilities.shape[1])
+    cells = probabilities.ravel(), findings.truth.ravel(), weights
+    caption = f"Cells in bands of predicted probability; most are in the lowest. {WEIGHTED}"
+    yield calibration(*cells, PROBABILITY_EDGES, "probability of a visit", caption)
 
 
-def _thresholds(findings: Findings, chances: Floats, achieved: float) -> Lines:
-    scores = [_pooled(findings, (chances >= threshold) * 1.0) for threshold in THRESHOLDS]
+def _thresholds(findings: Findings, probabilities: Floats, achieved: float) -> Lines:
+    scores = [_pooled(findings, (probabilities >= threshold) * 1.0) for threshold in THRESHOLDS]
     precision, recall, f1 = np.transpose(scores)
     peak = THRESHOLDS[f1.argmax()]
     return Lines(
         title=f"Pooled F1 peaks at {f1.max():.3f}, at a threshold of {peak:.2f}; the stack's "
         f"own sets score {achieved:.3f}",
-        x_label="Least predicted chance at which a visit is named",
+        x_label="Least predicted probability at which a visit is named",
         y_label="Score over all cells",
         series={
             "F1": (THRESHOLDS, f1),

@@ -1,20 +1,20 @@
 """The state of the sampler, and one sweep over it.
 
-    liking = a_user + s_user * c_business + p_user . q_business + the occasions' effects + noise
+    latent score = a_user + s_user * c_item + p_user . q_item + random effects + noise
 
-The sensitivity s averages one. The noise has a level for each user and for each business.
+The sensitivity s averages one. The noise has a level for each user and for each item.
 """
 
-from collections.abc import Container
+from collections.abc import Collection
 
 import numpy as np
 
 from features.arrays import Columns, Floats
-from features.builders.common import other_side
-from features.builders.occasions import occasions
 from features.builders.priors import prior_blocks
-from features.columns import BUSINESS, PAIR, USER
-from features.data import RatingData
+from features.builders.random_effects import groupings
+from features.columns import ITEM, OTHER_SIDE, PAIR, USER
+from features.dataset import Dataset
+from features.yelp.fields import TOTALS
 from solution.ratings.bayes import kernels
 from solution.ratings.bayes.ordinal import Ordinal
 from solution.ratings.bayes.terms import Design, Likelihood, Term
@@ -22,15 +22,15 @@ from solution.ratings.bayes.totals import Totals
 
 BIAS_VARIANCE = 0.15
 FACTOR_VARIANCE = 0.04
-OCCASION_VARIANCE = 0.01
+EFFECT_VARIANCE = 0.01
 COLD_SWEEPS = 5
 
 
 class Chain:
     def __init__(
         self,
-        data: RatingData,
-        groups: Container[str],
+        data: Dataset,
+        groups: Collection[str],
         seed: int,
         rank: int,
         implicit_rank: int,
@@ -47,16 +47,16 @@ class Chain:
 
         self.bias = {side: term(side, BIAS_VARIANCE) for side in PAIR}
         self.sensitivity = term(USER, FACTOR_VARIANCE, centre=1.0)
-        self.products = [(self.sensitivity, self.bias[BUSINESS])] + [
-            (term(USER, FACTOR_VARIANCE), term(BUSINESS, FACTOR_VARIANCE)) for _ in range(rank)
+        self.products = [(self.sensitivity, self.bias[ITEM])] + [
+            (term(USER, FACTOR_VARIANCE), term(ITEM, FACTOR_VARIANCE)) for _ in range(rank)
         ]
         self.effects = [
-            Term(owners, known, OCCASION_VARIANCE, rng) for owners in occasions(data, groups)
+            Term(owners, known, EFFECT_VARIANCE, rng) for owners in groupings(data, groups)
         ]
-        self.noise_priors = {USER: noise_prior, BUSINESS: 4 * noise_prior}
+        self.noise_priors = {USER: noise_prior, ITEM: 4 * noise_prior}
         self.precision: dict[str, Floats] = {s: np.ones(sizes[s], np.float32) for s in PAIR}
-        self.ordinal = Ordinal(data.target, rng)
-        totals = {side: Totals(data, side) for side in PAIR if "totals" in groups}
+        self.ordinal = Ordinal(data.target, data.scale, rng)
+        totals = {side: Totals(data, side) for side in PAIR if TOTALS in groups}
         self.totals = {side: found for side, found in totals.items() if found.usable.any()}
         self.means: Floats = np.zeros(known, np.float32)
         self.ones = np.ones(known, np.float32)
@@ -70,64 +70,66 @@ class Chain:
         if self.sweeps > 1:
             self.ordinal.adjust_cuts(self.means, sharpness)
         residuals = self.ordinal.draw_residuals(self.means, sharpness)
-        likings = self.means + residuals
+        latents = self.means + residuals
 
-        user_bias, business_bias = self.bias[USER], self.bias[BUSINESS]
+        user_bias, item_bias = self.bias[USER], self.bias[ITEM]
         user_bias.redraw(self.ones, weights, residuals, warm, self.from_totals.get(USER))
-        for user, business in self.products:
-            extra = self.from_totals.get(BUSINESS) if business is business_bias else None
-            business.redraw(user.on_known(), weights, residuals, warm, extra)
-            user.redraw(business.on_known(), weights, residuals, warm)
+        for user, item in self.products:
+            extra = self.from_totals.get(ITEM) if item is item_bias else None
+            item.redraw(user.on_known(), weights, residuals, warm, extra)
+            user.redraw(item.on_known(), weights, residuals, warm)
         for effect in self.effects:
             effect.redraw(self.ones, weights, residuals, warm)
-        self.means = likings - residuals
+        self.means = latents - residuals
         for side in PAIR:
             self._redraw_noise(side, residuals)
-        self.chances = self.ordinal.chances(*self._unlabelled_liking())
+        self.probabilities = self.ordinal.probabilities(*self._unlabelled_scores())
         self.from_totals = self._weigh_totals()
         self.sweeps += 1
 
     def draw(self) -> Columns:
         """The present draw of all that is worth averaging over the sweeps."""
-        chances = self.chances
+        probabilities = self.probabilities
         for totals in self.totals.values():
-            chances = chances * totals.message
+            probabilities = probabilities * totals.message
         return {
-            "chances": chances / chances.sum(axis=0),
+            "probabilities": probabilities / probabilities.sum(axis=0),
             **{f"{side}_bias": term.values for side, term in self.bias.items()},
             **{f"{side}_precision": values for side, values in self.precision.items()},
             "user_factors": np.array([user.values for user, _ in self.products]),
-            "business_factors": np.array([business.values for _, business in self.products]),
+            "item_factors": np.array([item.values for _, item in self.products]),
         }
 
-    def _unlabelled_liking(self) -> tuple[Floats, Floats]:
-        """The mean and the sharpness of each unlabelled pair's liking, in the present draw."""
+    def _unlabelled_scores(self) -> tuple[Floats, Floats]:
+        """The mean and sharpness of each unlabelled pair's latent score, in the present draw."""
         means = self.bias[USER].on_unlabelled()
-        for user, business in self.products:
-            means += user.on_unlabelled() * business.on_unlabelled()
+        for user, item in self.products:
+            means += user.on_unlabelled() * item.on_unlabelled()
         for effect in self.effects:
             means += effect.on_unlabelled()
         return means, np.sqrt(self._row_precision(unlabelled=True))
 
     def _row_precision(self, unlabelled: bool) -> Floats:
-        user, business = (
+        user, item = (
             kernels.gather(
                 self.precision[side], term.unlabelled_owners if unlabelled else term.known_owners
             )
             for side, term in self.bias.items()
         )
-        return user * business
+        return user * item
 
     def _weigh_totals(self) -> dict[str, Likelihood]:
         if not self.totals:
             return {}
-        chances, slopes = self.chances, self.ordinal.slope(*self._unlabelled_liking())
+        probabilities, slopes = self.probabilities, self.ordinal.slope(*self._unlabelled_scores())
         likelihoods = {}
         for side, totals in self.totals.items():
-            other = other_side(side)
+            other = OTHER_SIDE[side]
             partner = self.bias[other]
             likelihoods[side] = totals.weigh(
-                chances * self.totals[other].message if other in self.totals else chances,
+                probabilities * self.totals[other].message
+                if other in self.totals
+                else probabilities,
                 slopes if side == USER else slopes * self.sensitivity.on_unlabelled(),
                 self.bias[side].values,
                 np.concatenate([partner.on_known(), partner.on_unlabelled()]),
@@ -141,5 +143,5 @@ class Chain:
         weights = self._row_precision(unlabelled=False)
         squares, _ = kernels.collect(term.known_owners, residuals, weights, residuals, len(old))
         drawn = self.rng.chisquare(prior + term.shares * len(residuals)) / (prior + squares / old)
-        # The cuts set the scale of the likings, so the levels only matter relative to each other.
+        # The cuts set the scale of the latent scores, so only the levels' ratios matter.
         self.precision[side] = (drawn / drawn.mean()).astype(np.float32)

@@ -1,4 +1,4 @@
-"""One number for each user, business or occasion, drawn in turn by Gibbs sampling."""
+"""One number for each user, item or random effect, drawn in turn by Gibbs sampling."""
 
 from collections.abc import Sequence
 from typing import TypeAlias

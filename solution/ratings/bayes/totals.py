@@ -1,20 +1,20 @@
 """Profile totals as evidence about hidden ratings.
 
-Average times count, less the known stars, is the sum of a profile's hidden ratings: those of the
+Average times count, less the known ratings, is the sum of a profile's hidden ratings: those of the
 unlabelled pairs, and those given elsewhere, outside the competition. The sum is a noisy observation
-that pulls on the owner's bias and, by belief propagation, on the chances of each pair.
+that pulls on the owner's bias and, by belief propagation, on the probabilities of each pair.
 """
 
 import numpy as np
 from scipy.special import ndtr
 
 from features.arrays import Floats, sums
-from features.columns import AVERAGE_STARS, BUSINESS, REVIEW_COUNT, USER
-from features.data import RatingData
-from solution.ratings.bayes.ordinal import STAR_LEVELS, Ordinal
+from features.dataset import Dataset
+from features.yelp.fields import AVERAGE_STARS, FIVE_STARS, REVIEW_COUNT, ROUNDING
+from solution.ratings.bayes.ordinal import Ordinal
 from solution.ratings.bayes.terms import Likelihood
 
-ROUNDING = {USER: 0.01, BUSINESS: 0.5}
+STAR_LEVELS = FIVE_STARS.values
 RATING_VARIANCE = 1.5
 ELSEWHERE_DRIFT = 0.02  # the variance of an owner's mean elsewhere, around what the model expects
 PARTNER_VARIANCE = 0.4
@@ -27,7 +27,7 @@ NO_TOTAL = 1e20
 class Totals:
     """The totals of one side."""
 
-    def __init__(self, data: RatingData, side: str) -> None:
+    def __init__(self, data: Dataset, side: str) -> None:
         profiles = data.profiles(side)
         average, stated = (profiles[name].to_numpy() for name in (AVERAGE_STARS, REVIEW_COUNT))
         self.usable = (average >= 1) & (average <= 5) & (stated > 0)
@@ -59,7 +59,7 @@ class Totals:
 
     def weigh(
         self,
-        chances: Floats,
+        probabilities: Floats,
         slopes: Floats,
         bias: Floats,
         partner_bias: Floats,
@@ -68,22 +68,22 @@ class Totals:
     ) -> Likelihood:
         """Renew `message`, and return what the totals say about the owners' biases.
 
-        `chances` are the unlabelled pairs' without this side's totals, and `slopes` how their
-        expected stars move with the bias. `partner_bias` has an entry for every pair.
+        `probabilities` are the unlabelled pairs' without this side's totals, and `slopes` how their
+        expected ratings move with the bias. `partner_bias` has an entry for every pair.
         """
         company = np.bincount(self.everyone, partner_bias, self.size) / (self.present + 3)
-        liking, sharpness = bias + company / 2, (1 / precision + PARTNER_VARIANCE) ** -0.5
-        usual = STAR_LEVELS @ ordinal.chances(liking, sharpness)
+        latent, sharpness = bias + company / 2, (1 / precision + PARTNER_VARIANCE) ** -0.5
+        usual = STAR_LEVELS @ ordinal.probabilities(latent, sharpness)
         traits = np.column_stack([np.ones(self.size), usual, self.log_count, company])
         traits *= self.elsewhere[:, None]
 
-        chances = chances / chances.sum(axis=0)
-        means = STAR_LEVELS @ chances
-        variances = np.maximum(STAR_LEVELS**2 @ chances - means**2, 0)
+        probabilities = probabilities / probabilities.sum(axis=0)
+        means = STAR_LEVELS @ probabilities
+        variances = np.maximum(STAR_LEVELS**2 @ probabilities - means**2, 0)
         surprise = self.hidden_sum - self._sum(means) - traits @ self.coefficients
         variance = self.variance + self._sum(variances)
 
-        # The chance that the sum lands within its bounds, if this pair has each number of stars.
+        # The probability that the sum lands within its bounds, given each rating of this pair.
         gaps = np.abs(surprise.astype(np.float32)[self.owners] + means - STAR_LEVELS[:, None])
         reach = self.width.astype(np.float32)[self.owners] / 2
         spread = np.sqrt(np.maximum(variance.astype(np.float32)[self.owners] - variances, 0.04))
@@ -93,7 +93,7 @@ class Totals:
         variance += (self.width**2 - 1) / 12
         weight = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variance + surprise**2)
         slope = self._sum(slopes) + (
-            self.elsewhere * self.coefficients[1] * ordinal.slope(liking, sharpness)
+            self.elsewhere * self.coefficients[1] * ordinal.slope(latent, sharpness)
         )
         curvature = traits.T @ (traits * weight[:, None]) + np.eye(4)
         self.coefficients += np.linalg.solve(curvature, traits.T @ (weight * surprise)) / 2

@@ -6,12 +6,12 @@ from unittest import mock
 
 import polars as pl
 import pytest
+from features.read.ratings import read_pairs, read_ratings, read_reviews
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from features.errors import InputError
 from features.read import files, ratings
-from features.read.ratings import read_pairs, read_ratings, read_reviews
 
 HEADER = "user_id,business_id,stars\n"
 CLEAN = HEADER + "007,-inn,5.0\n7,NaN,2.5\n"

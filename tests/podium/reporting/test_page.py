@@ -58,8 +58,8 @@ def test_spread_bands_double():
 
 
 def test_calibration_is_weighted_and_skips_empty_bands():
-    beliefs, truth, weights = np.array([[0.1, 0.1, 0.9], [0, 1, 1], [3, 1, 4]])
-    chart = calibration(beliefs, truth, weights, np.array([0.3, 0.6]), "chance", "")
+    expected, truth, weights = np.array([[0.1, 0.1, 0.9], [0, 1, 1], [3, 1, 4]])
+    chart = calibration(expected, truth, weights, np.array([0.3, 0.6]), "chance", "")
     np.testing.assert_allclose(chart.series["stack"], [[0.1, 0.9], [0.25, 1]])
     assert "off by 0.125 " in chart.title
 

@@ -1,11 +1,11 @@
 import numpy as np
 import polars as pl
 import pytest
+from podium.tasks import load_task
 
 import podium
 from podium.options import Options
 from podium.reporting.content import Bars, Headline, Lines
-from podium.tasks import load_task
 
 
 @pytest.fixture(scope="module")

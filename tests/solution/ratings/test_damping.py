@@ -6,14 +6,12 @@ from solution.ratings.damping import damped
 
 @pytest.fixture
 def calm():
-    """Thirty users by twenty businesses, with stars of 3.5 and 4.5 like a chessboard."""
+    """Thirty users by twenty items, with ratings of 3.5 and 4.5 like a chessboard."""
     return 3.5 + np.add.outer(np.arange(30), np.arange(20)) % 2
 
 
 def damped_table(rating_data, table, strength):
-    data = rating_data(
-        [(user, business, stars) for (user, business), stars in np.ndenumerate(table)]
-    )
+    data = rating_data([(user, item, ratings) for (user, item), ratings in np.ndenumerate(table)])
     return damped(data, strength).target.reshape(table.shape)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from features.biases import Biases
 from features.builders.groups import RATING_BUILDERS
-from features.data import RatingData
+from features.dataset import Dataset
 from features.sides import BUSINESS_SCHEMA, USER_SCHEMA, Sides
 from solution.predictor import STAR_CHANCES, Context
 from solution.ratings.bayes.model import Bayes
@@ -19,25 +19,23 @@ USERS, BUSINESSES, ASKED = 150, 80, 1000
 class Planted:
     def __init__(self):
         rng = np.random.default_rng(0)
-        self.user_bias, self.business_bias = (
+        self.user_bias, self.item_bias = (
             rng.normal(0, 0.5, USERS),
             rng.normal(0, 0.5, BUSINESSES),
         )
         self.noise = rng.choice([0.3, 0.9], USERS)
         self.taste = rng.normal(0, 0.6, (USERS, 2)) @ rng.normal(0, 0.6, (2, BUSINESSES))
-        users, businesses = np.divmod(rng.permutation(USERS * BUSINESSES)[:7000], BUSINESSES)
-        liking = (
-            self.user_bias[users] + self.business_bias[businesses] + self.taste[users, businesses]
-        )
-        stars = np.digitize(liking + rng.normal(0, self.noise[users]), [-1.5, -0.8, 0, 0.9]) + 1.0
-        self.rows = pl.DataFrame({"user": users, "business": businesses}).cast(pl.Int32)
-        self.rows = self.rows.with_columns(stars=stars)
-        self.truth, self.users, self.businesses = stars[:ASKED], users[:ASKED], businesses[:ASKED]
+        users, items = np.divmod(rng.permutation(USERS * BUSINESSES)[:7000], BUSINESSES)
+        latent = self.user_bias[users] + self.item_bias[items] + self.taste[users, items]
+        ratings = np.digitize(latent + rng.normal(0, self.noise[users]), [-1.5, -0.8, 0, 0.9]) + 1.0
+        self.rows = pl.DataFrame({"user": users, "item": items}).cast(pl.Int32)
+        self.rows = self.rows.with_columns(ratings=ratings)
+        self.truth, self.users, self.items = ratings[:ASKED], users[:ASKED], items[:ASKED]
         sides = Sides(
             pl.DataFrame(schema=USER_SCHEMA).clear(USERS),
             pl.DataFrame(schema=BUSINESS_SCHEMA).clear(BUSINESSES),
         )
-        self.data = RatingData(self.rows[ASKED:], self.rows[:ASKED].drop("stars"), sides)
+        self.data = Dataset(self.rows[ASKED:], self.rows[:ASKED].drop("ratings"), sides)
 
 
 @pytest.fixture(scope="module")
@@ -57,31 +55,31 @@ def correlation(first, second):
 def test_the_bias_model_recovers_the_biases(planted):
     biases = Biases.fit(planted.data.known, planted.data.sides)
     assert correlation(biases.user, planted.user_bias) > 0.92
-    assert correlation(biases.business, planted.business_bias) > 0.95
+    assert correlation(biases.item, planted.item_bias) > 0.95
 
 
 def test_bayes_recovers_biases_tastes_and_noise_levels(planted):
     found = answer(planted.data)
     assert correlation(found["user_bias"], planted.user_bias[planted.users]) > 0.92
-    assert correlation(found["business_bias"], planted.business_bias[planted.businesses]) > 0.95
-    taste = found["liking"] - found["user_bias"] - found["business_bias"]
-    assert correlation(taste, planted.taste[planted.users, planted.businesses]) > 0.8
+    assert correlation(found["item_bias"], planted.item_bias[planted.items]) > 0.95
+    taste = found["latent"] - found["user_bias"] - found["item_bias"]
+    assert correlation(taste, planted.taste[planted.users, planted.items]) > 0.8
     assert correlation(1 / found["sharpness"], planted.noise[planted.users]) > 0.8
 
 
 def test_bayes_chances_are_calibrated(planted):
     found = answer(planted.data)
-    chances = np.column_stack([found[name] for name in STAR_CHANCES])
+    probabilities = np.column_stack([found[name] for name in STAR_CHANCES])
     happened = planted.truth[:, None] == np.arange(1, 6)
-    np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-4)
-    for likely in (chances < 0.2, chances > 0.5):
-        assert happened[likely].mean() == pytest.approx(chances[likely].mean(), abs=0.06)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-4)
+    for likely in (probabilities < 0.2, probabilities > 0.5):
+        assert happened[likely].mean() == pytest.approx(probabilities[likely].mean(), abs=0.06)
 
 
 def test_exact_totals_give_away_a_users_only_hidden_rating(planted):
-    everything = RatingData(planted.rows, planted.rows.clear().drop("stars"), planted.data.sides)
+    everything = Dataset(planted.rows, planted.rows.clear().drop("ratings"), planted.data.sides)
     totals = planted.rows.group_by("user").agg(
-        review_count=pl.len().cast(pl.Float64), average_stars=pl.col("stars").mean().round(2)
+        review_count=pl.len().cast(pl.Float64), average_stars=pl.col("ratings").mean().round(2)
     )
     users = everything.sides.users.with_columns(totals.sort("user").drop("user"))
     hidden = np.unique(planted.rows["user"], return_index=True)[1]

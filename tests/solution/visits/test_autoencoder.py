@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from features.data import VisitData
+from features.dataset import VisitData
 from features.matrices import Sparse
 from solution.predictor import Context
 from solution.visits.autoencoder import Autoencoder

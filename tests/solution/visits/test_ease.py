@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from features.data import VisitData
+from features.dataset import VisitData
 from features.matrices import Sparse
 from solution.visits.ease import Ease
 

@@ -1,0 +1,44 @@
+"""Ways to group the pairs, such that each group may share an effect on its ratings."""
+
+from collections.abc import Container
+
+import polars as pl
+
+from features.arrays import Integers
+from features.columns import DAY, ITEM, USER
+from features.dataset import Dataset
+from features.sides import CATEGORY, EFFECT
+
+
+def groupings(data: Dataset, groups: Container[str]) -> list[Integers]:
+    """For each grouping, the number of the group of each row of `data.pairs`."""
+    day, user, item = (pl.col(name).cast(pl.Int64) for name in (DAY, USER, ITEM))
+    pairs = data.pairs
+    keys = []
+    if "time" in groups and data.dated:
+        keys += [_together(user, day // days) for days in (1, 20, 200)]
+        keys += [_together(item, day // days) for days in (60, 365)]
+        keys += [
+            day // 90,
+            _magnitude(day.diff().over(USER, order_by=[DAY, ITEM])).fill_null(-1),
+            _magnitude(day.rank("min").over(USER)),
+            _magnitude(pl.len().over(USER, DAY) ** 2),
+            _magnitude(day.max().over(USER) - day),
+            _magnitude(day - day.min().over(ITEM)),
+            _magnitude(day.max().over(ITEM) - day),
+        ]
+    for field in data.sides.select(ITEM, CATEGORY):
+        if EFFECT in field.uses and field.group in groups:
+            # An item without a label is a group of one, which still ties repeat visits together.
+            labels = data.sides.column(field).rank("dense").cast(pl.Int64).gather(pairs[ITEM])
+            keys.append(_together(user, pl.lit(labels).fill_null(-1 - item)))
+    return [pairs.select(key.rank("dense") - 1).to_series().to_numpy() for key in keys]
+
+
+def _together(code: pl.Expr, number: pl.Expr) -> pl.Expr:
+    return code * 2**32 + number
+
+
+def _magnitude(count: pl.Expr) -> pl.Expr:
+    """Bins that each span about a doubling."""
+    return (count.log1p() * 1.5).floor()

@@ -1,0 +1,44 @@
+"""A described competition's user and item tables, in codes."""
+
+import polars as pl
+
+from features.builders.groups import COLUMN_GROUPS
+from features.columns import HAS_PROFILE, ITEM, USER
+from features.ids import Ids
+from features.sides import Field, Sides
+from features.tables import SideTable, Tables
+
+
+def sides_of(tables: Tables) -> Sides:
+    """Whoever is in a side table gets a code, so that a fitted model can be asked about them."""
+    users, user_fields = _side(USER, tables.users, tables)
+    items, item_fields = _side(ITEM, tables.items, tables)
+    title = tables.items and tables.items.name and _own_name(tables.items.name)
+    return Sides(users, items, (*user_fields, *item_fields), title or None)
+
+
+def _side(side: str, table: SideTable | None, tables: Tables) -> tuple[pl.DataFrame, list[Field]]:
+    ids = Ids.among(side, [tables.train, tables.valid, tables.test, table.rows if table else None])
+    if table is None:
+        return ids.table(), []
+    graphs = (_coded(table.rows[name], ids) for name in table.graphs)
+    profiles = table.rows.with_columns(graphs).drop(ids.column).rename(_own_name)
+    profiles = profiles.with_columns(ids.encode(table.rows[ids.column]))
+    fields = [Field(side, _own_name(name), COLUMN_GROUPS[side]) for name in table.features]
+    return ids.table(profiles), fields
+
+
+def _coded(lists: pl.Series, ids: Ids) -> pl.Series:
+    """Lists of ids as lists of codes, less those who are in no table."""
+    long = lists.to_frame("id").with_row_index().explode("id")
+    coded = long.with_columns(ids.find(long["id"]).alias("id"))
+    return (
+        coded.group_by("index", maintain_order=True)
+        .agg(pl.col("id").drop_nulls())["id"]
+        .alias(lists.name)
+    )
+
+
+def _own_name(column: str) -> str:
+    """Clear of the columns that Podium adds."""
+    return f"{column}_" if column in (USER, ITEM, HAS_PROFILE) else column

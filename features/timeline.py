@@ -1,0 +1,48 @@
+"""Each user's or item's days, for finding those next to any pair's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Floats, Integers
+from features.columns import DAY
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """`rows` has one row for each code of `side` and day, in that order.
+
+    A search gives each pair's row and the days to it: infinite where its owner has no such day.
+    """
+
+    side: str
+    rows: pl.DataFrame
+
+    @classmethod
+    def of(cls, pairs: pl.DataFrame, side: str, *summaries: pl.Expr) -> Self:
+        return cls(side, pairs.group_by(side, DAY).agg(summaries).sort(side, DAY))
+
+    def values(self, column: str) -> Floats:
+        return self.rows[column].to_numpy()
+
+    def before(self, pairs: pl.DataFrame, inclusive: bool = True) -> tuple[Integers, Floats]:
+        places = np.searchsorted(self._keys, self._key(pairs), "right" if inclusive else "left")
+        return self._found(places - 1, pairs)
+
+    def after(self, pairs: pl.DataFrame) -> tuple[Integers, Floats]:
+        return self._found(np.searchsorted(self._keys, self._key(pairs), "right"), pairs)
+
+    @cached_property
+    def _keys(self) -> Integers:
+        return self._key(self.rows)
+
+    def _key(self, rows: pl.DataFrame) -> Integers:
+        return rows[self.side].to_numpy().astype(np.int64) * 2**32 + rows[DAY].to_numpy()
+
+    def _found(self, places: Integers, pairs: pl.DataFrame) -> tuple[Integers, Floats]:
+        rows = places.clip(0, len(self.rows) - 1)
+        gaps = np.abs(self._keys[rows] - self._key(pairs))
+        return rows, np.where((rows == places) & (gaps < 2**31), gaps, np.inf)

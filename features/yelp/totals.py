@@ -1,0 +1,47 @@
+"""What a profile's average and count say about the ratings that are not known."""
+
+from collections.abc import Container
+
+import polars as pl
+
+from features.arrays import sums
+from features.builders.common import both_sides
+from features.columns import PAIR
+from features.dataset import Dataset, per_dataset
+from features.yelp.fields import AVERAGE_STARS, REVIEW_COUNT, TOTALS
+
+
+def totals(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
+    if not uses_totals(data, [TOTALS]):
+        return pairs.clear()
+    return both_sides(pairs, lambda side: _unseen(data, side))
+
+
+def stated_totals(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
+    """As the files give them. `totals` subtracts the known stars, which gives a known row away."""
+    return both_sides(
+        pairs, lambda side: data.profiles(side).select(side, AVERAGE_STARS, REVIEW_COUNT)
+    )
+
+
+def uses_totals(data: Dataset, groups: Container[str]) -> bool:
+    return TOTALS in groups and any(has_totals(data, side) for side in PAIR)
+
+
+def has_totals(data: Dataset, side: str) -> bool:
+    return any(data.sides.table(side)[name].count() for name in (AVERAGE_STARS, REVIEW_COUNT))
+
+
+@per_dataset
+def _unseen(data: Dataset, side: str) -> pl.DataFrame:
+    known = data.counts(side, data.known)
+    known_sum = sums(data.known[side].to_numpy(), data.target, len(known))
+    unseen = pl.col(REVIEW_COUNT) - pl.Series(known)
+    unseen_sum = pl.col(AVERAGE_STARS) * pl.col(REVIEW_COUNT) - pl.Series(known_sum)
+    return data.profiles(side).select(
+        side,
+        AVERAGE_STARS,
+        REVIEW_COUNT,
+        unseen_mean=pl.when(unseen > 0).then(unseen_sum / unseen),
+        elsewhere=unseen - pl.Series(data.counts(side, data.unlabelled)),
+    )

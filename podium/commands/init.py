@@ -1,0 +1,38 @@
+"""`podium init`: write down how a folder was understood, for its owner to correct."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from features.errors import InputError
+from features.folder import describe, init_toml, read_tables
+from podium.competitions import detect
+from podium.competitions.described import CONFIG, DESCRIBED, split_tables
+from podium.display.results import Result
+from podium.options import Options
+from podium.store.files import write_whole
+
+
+@dataclass(frozen=True)
+class Described(Result):
+    """`text` is the file's content. One that is there already is never `written` over."""
+
+    path: Path
+    written: bool
+    text: str
+
+    def summary(self) -> Iterator[str]:
+        yield from self.text.splitlines()
+        kept = f"{self.path} is there already, and stays as it is. In full, it means the above."
+        yield f"Wrote {self.path}." if self.written else kept
+
+
+def init(folder: Path, options: Options) -> Described:
+    if (task := detect(folder, options).name) != DESCRIBED.name:
+        raise InputError.at(folder, None, f"holds {task}, which needs no {CONFIG}")
+    layout, path = describe(folder), folder / CONFIG
+    splitter = split_tables(read_tables(layout), layout.holdout, False).splitter
+    text = init_toml(replace(layout, holdout=splitter.name))
+    if written := not path.exists():
+        write_whole(path, text.encode())
+    return Described(path, written, text)

@@ -1,0 +1,107 @@
+"""A competition as plain data, and its folder once it is read and split."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from features.arrays import Floats, Integers
+from features.builders.assemble import Builder
+from features.catalogue import Catalogue
+from features.dataset import Data
+from features.errors import InputError, choose
+from features.read.files import find
+from features.tables import Names
+from podium.options import Options
+from solution.kind import Kind
+from validation.answers import Answers
+from validation.formats import Format
+from validation.intervals import Resampler
+from validation.metrics import METRICS, Metric
+from validation.splitters.splitter import Splitter
+
+LEAST_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Queries:
+    """Unlabelled `rows` of a dataset, which may repeat, and the `ids` that the user knows."""
+
+    rows: Integers
+    ids: pl.DataFrame
+    weights: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """`train` predicts the `validation` rows, whose `truth` gives the estimate and chooses nothing.
+
+    `final` predicts the `test` rows, and is `train` unless the validation rows go on to train.
+    `known_ids` name the known rows of `train`. Tuned settings are filed under `training_digest`.
+    There is no `format` without a test. `inputs` say what was read, and what was passed over.
+    """
+
+    train: Data
+    validation: Queries
+    truth: Floats
+    final: Data
+    test: Queries
+    splitter: Splitter
+    resampler: Resampler
+    basis: str
+    known_ids: pl.DataFrame
+    training_digest: str
+    names: Names
+    format: Format | None = None
+    inputs: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Competition:
+    """`outputs` has the file to hand in for each metric, the default first.
+
+    The functions each read no more of a folder than they need. `files` lists all that a run may
+    read, and `figures` gives what the course asks to see beside the score.
+    """
+
+    name: str
+    kind: Kind
+    builders: Mapping[str, Builder]
+    outputs: Mapping[str, str]
+    files: Callable[[Path, Options], list[Path]]
+    split: Callable[[Path, Options], Split]
+    format: Callable[[Path, Options], Format]
+    answers: Callable[[Path], Answers]
+    catalogue: Callable[[Path, Options], Catalogue]
+    figures: Callable[[Floats, Floats, dict[str, float]], dict[str, Any]]
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [METRICS[name] for name in self.outputs]
+
+    def metric(self, wanted: str | None) -> Metric:
+        metrics = {metric.name: metric for metric in self.metrics}
+        return choose(metrics, wanted or next(iter(metrics)), "metric")
+
+
+def require(folder: Path, *names: str) -> Path:
+    """The file of the first of these tables that the folder holds."""
+    if path := find(folder, *names):
+        return path
+    raise InputError.at(folder, None, f"has no {' or '.join(f'{name}.csv' for name in names)}")
+
+
+def existing(names: Iterable[str], folder: Path, options: Options) -> list[Path]:
+    """The files of those of these tables that the folder holds, and any other test file."""
+    return [path for path in (*(find(folder, name) for name in names), options.test) if path]
+
+
+def passed_over(folder: Path, read: Iterable[Path | None]) -> list[str]:
+    used = {path.resolve() for path in read if path}
+    others = sorted(
+        p.name for p in folder.iterdir() if p.resolve() not in used and p.name[0] != "."
+    )
+    return [f"Passed over, as no input of this task: {', '.join(others)}."] if others else []

@@ -1,0 +1,71 @@
+"""What the two Yelp rating competitions share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from features.arrays import Floats
+from features.catalogue import Catalogue
+from features.columns import ITEM, ITEM_ID, PAIR, USER, USER_ID
+from features.dataset import Dataset
+from features.errors import InputError
+from features.ids import Ids
+from features.read.files import find
+from features.tables import Names
+from features.yelp.businesses import read_business_ids
+from features.yelp.fields import BUSINESS_ID, FIVE_STARS, STARS
+from features.yelp.ratings import read_pairs, read_ratings
+from features.yelp.sides import SIDE_TABLES, YelpSides, read_sides
+from podium.competitions.competition import passed_over
+from validation.course import star_figures
+
+NAMES = Names(USER_ID, BUSINESS_ID, STARS, "date")
+LEXICON_REVIEWS = 40_000
+
+
+def texts_wanted(folder: Path) -> int:
+    """Review text only teaches the lexicon that scores tips."""
+    return LEXICON_REVIEWS if find(folder, "tip") else 0
+
+
+def sides_for(folder: Path, *tables: pl.DataFrame | None) -> YelpSides:
+    return read_sides(folder, Ids.among(USER, tables), Ids.among(ITEM, tables))
+
+
+def inputs(folder: Path, roles: Iterable[tuple[Path | None, str]], sides: YelpSides) -> list[str]:
+    """A line for each file: the rating files with their `roles`, and then the side tables."""
+    users, items = (sides.have_profiles(side) for side in PAIR)
+    matched = (
+        f"profiles of {users.sum():,} of the {len(users):,} users",
+        f"profiles of {items.sum():,} of the {len(items):,} businesses",
+        f"check-ins at {sides.checkins[ITEM].n_unique():,} of the businesses",
+        f"{len(sides.tips):,} tips by these users or on these businesses",
+        f"photos of {sides.photos[ITEM].n_unique():,} of the businesses",
+    )
+    read = [*roles, *zip((find(folder, name) for name in SIDE_TABLES), matched, strict=True)]
+    return [
+        *(f"{path.name}: {role}." for path, role in read if path),
+        *passed_over(folder, (path for path, _ in read)),
+        f"Scale: {FIVE_STARS}.",
+    ]
+
+
+def figures(truth: Floats, predictions: Floats, scores: dict[str, float]) -> dict[str, Any]:
+    return star_figures(truth, predictions)
+
+
+def catalogue(folder: Path, ratings_file: Path, pair_files: Iterable[Path | None]) -> Catalogue:
+    """A pair whose stars are secret still tells that the user went there."""
+    ratings = read_ratings(ratings_file)
+    if ratings.is_empty():
+        raise InputError.at(ratings_file, None, "has no ratings")
+    pairs = pl.concat(
+        [ratings.select(USER_ID, ITEM_ID).clear(), *map(read_pairs, filter(None, pair_files))]
+    )
+    # A business that nobody has rated yet is in the catalogue too.
+    listed = read_business_ids(path) if (path := find(folder, "business")) else None
+    users, items = Ids.among(USER, [ratings, pairs]), Ids.among(ITEM, [ratings, pairs, listed])
+    sides = read_sides(folder, users, items, ["business"])
+    return Catalogue.of(Dataset(sides.encode(ratings), sides.encode(pairs), sides, FIVE_STARS))

@@ -1,0 +1,52 @@
+"""Phrases that several summaries share."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from podium.display.results import Table
+
+if TYPE_CHECKING:
+    from validation.intervals import Estimate
+
+
+def interval(ends: Sequence[float] | None, style: str = ".4f", of: str = "") -> str:
+    return f"95% interval{of} {ends[0]:{style}} to {ends[1]:{style}}" if ends else "no interval"
+
+
+def estimated(metric: str, value: float, ends: Sequence[float] | None, basis: str) -> str:
+    return f"Estimated {metric}: {value:.4f} ({interval(ends)}), from {basis}."
+
+
+def noise(gain: "Estimate") -> str:
+    return "more than noise" if gain.excludes_zero else "within noise"
+
+
+def comparison(gain: "Estimate") -> str:
+    direction = "worse" if gain.value < 0 else "better"
+    ends = interval(gain.interval, "+.4f", " of the gain")
+    return f"{direction} by {abs(gain.value):.4f} ({ends}): {noise(gain)}"
+
+
+def listed(numbers: dict[str, Any], style: str, between: str = " ") -> str:
+    return ", ".join(f"{name}{between}{number:{style}}" for name, number in numbers.items())
+
+
+def settings(values: dict[str, Any]) -> str:
+    def spelt(value: Any) -> str:
+        if isinstance(value, list):
+            return ",".join(value) or "none"
+        return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+    return " ".join(f"{name}={spelt(value)}" for name, value in values.items())
+
+
+def course(figures: dict[str, Any]) -> Iterator[str]:
+    if "points" in figures:
+        yield f"Course points out of 10, if graded by {listed(figures['points'], '.1f', ': ')}."
+    if "errors" in figures:
+        yield f"Absolute errors: {listed(figures['errors'], ',', ': ')}."
+
+
+def choices(made: dict[str, str]) -> Iterator[Table]:
+    if made:
+        yield Table(["Chosen out of fold for", "Choice"], list(made.items()))

@@ -1,0 +1,118 @@
+"""Gets each fit's output: from the cache if it is there, else from threads or a cluster."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+import scipy.linalg  # noqa: F401  threadpoolctl bounds only the libraries that are loaded.
+from joblib import cpu_count
+from rich.progress import Progress
+from threadpoolctl import threadpool_limits
+
+from features.dataset import Data
+from podium.execution.plugins import Plugin
+from podium.options import Options
+from podium.store.archive import is_storable, pack, unpack
+from podium.store.cache import Cache
+from podium.store.digests import digest
+from solution.fits import Fit, Job, Key, Output, run_fit
+
+MOST_THREADS = 8
+
+
+class Workers(Protocol):
+    @property
+    def slots(self) -> int: ...
+
+    def finish(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Output]]:
+        """Each job's position and output, as soon as it is ready."""
+
+
+@dataclass(frozen=True)
+class Threads:
+    """Fits are single-threaded and release the GIL, so the results do not depend on `slots`."""
+
+    slots: int
+
+    def finish(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Output]]:
+        pool = ThreadPoolExecutor(self.slots)
+        try:
+            futures = {pool.submit(run_fit, *job): place for place, job in enumerate(jobs)}
+            for future in as_completed(futures):
+                yield futures[future], future.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+@dataclass
+class CachedRunner:
+    """`fitted` names the models that were not found in the cache."""
+
+    workers: Workers
+    cache: Cache
+    bars: Progress
+    fitted: set[str] = field(default_factory=set)
+    _digests: WeakKeyDictionary[Data, str] = field(default_factory=WeakKeyDictionary)
+
+    def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Output]:
+        entries = {key: self._entry(*job) for key, job in jobs.items()}
+        outputs = {key: found for key, entry in entries.items() if (found := self._load(entry))}
+        missing = [key for key in jobs if key not in outputs]
+        bar = self.bars.add_task("Fitting", total=len(jobs), completed=len(outputs))
+        for place, output in self.workers.finish([jobs[key] for key in missing]):
+            key = missing[place]
+            outputs[key] = self._save(entries[key], output)
+            self.fitted.add(jobs[key][0].name)
+            self.bars.advance(bar)
+        self.bars.remove_task(bar)
+        return {key: outputs[key] for key in jobs}
+
+    def remember(self, inputs: object, compute: Callable[[], Output]) -> Output:
+        entry = self.cache.key(self.cache.folder and digest(inputs))
+        return self._load(entry) or self._save(entry, compute())
+
+    def _entry(self, fit: Fit, data: Data) -> str:
+        if data not in self._digests:
+            self._digests[data] = digest(data) if self.cache.folder else ""
+        context = fit.context
+        parts = (
+            fit.name,
+            repr(fit.model),
+            context.seed,
+            [*context.builders],
+            fit.rows,
+            fit.sources,
+        )
+        return self.cache.key(self._digests[data], parts)
+
+    def _load(self, entry: str) -> Output | None:
+        members = self.cache.load(entry)
+        return None if members is None else Output(**unpack(members))
+
+    def _save(self, entry: str, output: Output) -> Output:
+        if self.cache.folder:
+            self.cache.save(entry, pack(vars(portable(output))))
+        return output
+
+
+def portable(output: Output) -> Output:
+    """Without a fitted model that can live only in the process that made it."""
+    return output if is_storable(output.fitted) else replace(output, fitted=None)
+
+
+@contextmanager
+def open_runner(
+    options: Options, plugins: Sequence[Plugin], bars: Progress
+) -> Iterator[CachedRunner]:
+    with ExitStack() as stack:
+        # BLAS results vary with its thread count, and its threads would fight those of the fits.
+        stack.enter_context(threadpool_limits(1, "blas"))
+        workers: Workers = Threads(min(cpu_count(), MOST_THREADS))
+        if options.scheduler:
+            from podium.execution.cluster import connect
+
+            workers = stack.enter_context(connect(options.scheduler, plugins))
+        yield CachedRunner(workers, Cache.of(options), bars)

@@ -1,0 +1,1 @@
+"""A pipeline on a competition's split: its estimate, its leaderboard, and the worth of a change."""

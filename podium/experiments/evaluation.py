@@ -1,0 +1,90 @@
+"""A fitted pipeline's decisions on a split, and the score that they promise."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from features.arrays import Columns, Floats
+from podium.competitions.competition import Split
+from solution.pipeline import FittedPipeline, Pipeline
+from solution.predictor import SCORE
+from validation.cases import Cases
+from validation.intervals import Estimate, paired_gain
+from validation.metrics import Metric
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    split: Split
+    fitted: FittedPipeline
+
+    @property
+    def metric(self) -> Metric:
+        return self.fitted.pipeline.metric
+
+    @cached_property
+    def cases(self) -> Cases:
+        """Of the validation rows."""
+        asked, data = self.split.validation, self.split.train
+        cases = self.fitted.pipeline.kind.cases(data, data.unlabelled[asked.rows], None)
+        return cases.weighted(asked.weights)
+
+    @cached_property
+    def validation(self) -> Columns:
+        asked = self.split.validation
+        return self.fitted.decide(self.fitted.trained, asked.rows, asked.weights)
+
+    @cached_property
+    def test(self) -> Columns:
+        if self.split.test is self.split.validation:
+            return self.validation
+        return self.fitted.decide(self.fitted.refitted, self.split.test.rows)
+
+    @property
+    def decisions(self) -> Floats:
+        return self.validation[SCORE]
+
+    def estimate(self, metric: Metric | None = None) -> Estimate:
+        """The score to expect of the file that is handed in."""
+        metric = metric or self.metric
+        tallies = metric.tally(self.split.truth, self.decisions, self.cases)
+        gain = self._gain_from_refitting(metric)
+        return self.split.resampler.estimate(metric, tallies).shifted(metric.gain(gain))
+
+    def measured(self, metric: Metric) -> float:
+        """The plain score of the validation rows."""
+        cases = self.cases.weighted(np.ones(len(self.cases)))
+        return metric.score(self.split.truth, self.decisions, cases)
+
+    def gain_over(self, rival: "Evaluation") -> Estimate:
+        return paired_gain(
+            self.metric, self.split.truth, self.decisions, rival.decisions, self.cases
+        )
+
+    def restacked(self, pipeline: Pipeline) -> "Evaluation":
+        return Evaluation(self.split, self.fitted.restacked(pipeline))
+
+    def _gain_from_refitting(self, metric: Metric) -> float:
+        """What the validation rows will add once they train, by the learning curve's last step."""
+        split = self.split
+        if not learns_more(split):
+            return 0.0
+        whole, part = (
+            metric.score(split.truth, decisions, self.cases)
+            for decisions in (self.decisions, self._first_fold_decisions)
+        )
+        datasets = self.fitted.first_fold.data, split.train, split.final
+        fold, train, final = (math.log(len(data.target)) for data in datasets)
+        return max(metric.gain(whole, part), 0) * (final - train) / (train - fold)
+
+    @cached_property
+    def _first_fold_decisions(self) -> Floats:
+        asked = self.split.validation
+        return self.fitted.decide(self.fitted.first_fold, asked.rows, asked.weights)[SCORE]
+
+
+def learns_more(split: Split) -> bool:
+    """Whether the model handed in differs from the one that is scored by more rows of a kind."""
+    return split.final is not split.train and split.splitter.has_learning_curve

@@ -1,0 +1,54 @@
+"""The file to hand in, and the facts of the run that made it."""
+
+from pathlib import Path
+from typing import Any
+
+from podium.execution.progress import stage
+from podium.experiments.changes import require_no_leak
+from podium.experiments.experiment import Experiment
+from podium.store.files import drafting
+from solution.predictor import SCORE
+from validation.formats import Format
+
+
+def checked_file(experiment: Experiment, form: Format, path: Path) -> bytes:
+    """Read back through the format check, from a draft beside `path`."""
+    evaluation = experiment.evaluation
+    with stage(experiment.runner.bars, "Stacking"):
+        content = form.render(evaluation.test[SCORE])
+        require_no_leak(experiment)
+    with drafting(path) as draft:
+        draft.write_bytes(content)
+        form.read(draft)
+    return content
+
+
+def facts_of(experiment: Experiment) -> dict[str, Any]:
+    """What JSON can hold."""
+    competition, split, options = experiment.competition, experiment.split, experiment.options
+    evaluation, pipeline = experiment.evaluation, experiment.pipeline
+    estimates = {metric.name: evaluation.estimate(metric) for metric in competition.metrics}
+    values = {name: estimate.value for name, estimate in estimates.items()}
+    settings = {
+        **options.choices,
+        "metric": pipeline.metric.name,
+        "predictors": list(pipeline.predictors),
+        "stacker": pipeline.stacker_name,
+        "plugins": [path.name for path in options.plugins],
+        **{f"{m}.{name}": v for m, own in pipeline.settings.items() for name, v in own.items()},
+    }
+    return {
+        "task": competition.name,
+        "metric": pipeline.metric.name,
+        "estimate": values[pipeline.metric.name],
+        "interval": estimates[pipeline.metric.name].interval,
+        "basis": split.basis,
+        "scores": {name: [e.value, e.low, e.high] for name, e in estimates.items()},
+        "measured": {metric.name: evaluation.measured(metric) for metric in competition.metrics},
+        "course": competition.figures(split.truth, evaluation.decisions, values),
+        "weights": evaluation.fitted.stack.weights,
+        "choices": evaluation.fitted.stack.choices,
+        "settings": settings,
+        "inputs": list(split.inputs),
+        "notes": experiment.notes,
+    }

@@ -1,0 +1,1 @@
+"""The fitted model that a caller keeps: in their own ids and frames, and as a file."""

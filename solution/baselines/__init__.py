@@ -1,0 +1,1 @@
+"""Published methods that no preset uses. `--predictors` runs them."""

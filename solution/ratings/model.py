@@ -1,0 +1,102 @@
+"""A fitted rating pipeline, cut down to what answers new pairs."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Columns, Floats, Integers
+from features.columns import ITEM, PAIR, USER
+from features.dataset import Dataset, per_dataset
+from features.matrices import Sparse, sparse
+from features.yelp.totals import uses_totals
+from solution.fits import answer
+from solution.pipeline import FittedPipeline, Pipeline
+from solution.predictor import SCORE, Predict
+from solution.ratings.blend import FittedBlend
+from solution.stacking import EXPECTED, Stack
+
+BATCH_ROWS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class RatingModel:
+    """`members` are the fitted predictors at hand. Any other is fitted when it is first asked."""
+
+    pipeline: Pipeline
+    data: Dataset
+    stack: Stack
+    members: dict[str, Predict] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, fitted: FittedPipeline) -> Self:
+        ensemble = fitted.refitted
+        assert isinstance(ensemble.data, Dataset), "only ratings are asked about pairs"
+        kept = {name: output.fitted for name, output in ensemble.outputs.items() if output.fitted}
+        return cls(fitted.pipeline, ensemble.data, fitted.stack, kept)
+
+    @classmethod
+    def alone(cls, pipeline: Pipeline, data: Dataset) -> Self:
+        """The pipeline's one predictor, which needs no folds."""
+        return cls(pipeline, data, FittedBlend(weights=dict.fromkeys(pipeline.predictors, 1.0)))
+
+    def predict(self, pairs: pl.DataFrame) -> Floats:
+        """What to hand in for these coded pairs."""
+        return self._column(pairs, SCORE)
+
+    def expected(self, pairs: pl.DataFrame) -> Floats:
+        """The expected rating, which ranks finely where the metric wants whole levels."""
+        return self._column(pairs, EXPECTED)
+
+    def recommend(self, users: Integers, k: int) -> pl.DataFrame:
+        """Rows of `list` (a place among `users`), `item`, `rank` and `score`, in that order."""
+        items = np.arange(self.data.shape[1] - 1, dtype=np.int32)
+        batches = np.array_split(np.arange(len(users)), len(users) * len(items) // BATCH_ROWS + 1)
+        tops = []
+        for lists in batches:
+            fresh = _rated(self.data)[users[lists]].toarray()[:, items] == 0
+            places, candidates = fresh.nonzero()
+            pairs = pl.DataFrame({USER: users[lists][places], ITEM: items[candidates]})
+            scored = pairs.select(ITEM, list=lists[places], score=self.expected(pairs))
+            ranked = scored.sort("list", "score", ITEM, descending=[False, True, False])
+            ranked = ranked.with_columns(rank=pl.int_range(1, pl.len() + 1).over("list"))
+            tops.append(ranked.filter(pl.col("rank") <= k))
+        return pl.concat(tops)
+
+    def warm_up(self) -> None:
+        """Derive, or refit, all that a first call would have to."""
+        _rated(self.data)
+        self.predict(pl.concat([self.data.unlabelled.head(1), self.data.queries(np.arange(1))]))
+
+    def _column(self, pairs: pl.DataFrame, name: str) -> Floats:
+        queries, values = self.data.as_queries(pairs), np.empty(len(pairs))
+        rows = queries.with_row_index()
+        stacks = [(self.stack, rows)]
+        if uses_totals(self.data, self.pipeline.builders):
+            # The trees learnt to read a rating off totals that hold it, and only declared pairs'
+            # are known to. For any other, the totals inform the predictors' biases and no more.
+            declared, others = (rows.join(self.data.unlabelled, PAIR, h) for h in ("semi", "anti"))
+            stacks = [(self.stack, declared), (self.stack.without_features(), others)]
+        for stack, part in stacks:
+            for batch in part.iter_slices(BATCH_ROWS):
+                decided = self._decide(stack, batch.drop("index"))
+                values[batch["index"].to_numpy()] = decided.get(name, decided[SCORE])
+        return values
+
+    def _decide(self, stack: Stack, queries: pl.DataFrame) -> Columns:
+        pipeline, data = self.pipeline, self.data
+        names = pipeline.predictors if stack is stack.without_features() else pipeline.members
+        columns = {name: answer(name, self._member(name), data, queries) for name in names}
+        return stack.decide(pipeline.meta_features(columns, data, queries), pipeline.metric)
+
+    def _member(self, name: str) -> Predict:
+        if name not in self.members:
+            model, context = self.pipeline.members[name], self.pipeline.context(name)
+            self.members[name] = model.fit(self.data, context)
+        return self.members[name]
+
+
+@per_dataset
+def _rated(data: Dataset) -> Sparse:
+    return sparse(data.pairs[USER], data.pairs[ITEM], data.shape)

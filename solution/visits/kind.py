@@ -1,0 +1,54 @@
+"""Visits as a kind of task. One line here registers a predictor or a stacker."""
+
+import numpy as np
+
+from features.arrays import Floats
+from features.dataset import VisitData
+from features.matrices import Sparse
+from solution.baselines.implicit_als import ImplicitAls
+from solution.kind import Kind, Preset
+from solution.predictor import Predictor
+from solution.switch import Switch
+from solution.visits.autoencoder import Autoencoder
+from solution.visits.boosted import BoostedVisits
+from solution.visits.course import ItemItem, TruncatedSvd, UserUser
+from solution.visits.ease import Ease
+from solution.visits.stackers import Blend, Vote
+from validation import segments
+from validation.cases import Cases
+
+PREDICTORS: dict[str, Predictor] = {
+    "lightgbm": BoostedVisits(rounds=100, learning_rate=0.08),
+    "autoencoder": Autoencoder(),
+    "ease": Ease(),
+    "ease-weighted": Ease(user_damping=1.0),
+    "ease-normalised": Ease(user_damping=0.5, row_damping=0.25),
+    "ease-popularity": Ease(user_damping=0.5, popularity_damping=0.5),
+    "ease-kernel": Ease(user_damping=1.0, landmarks=500),
+    "user-user": UserUser(),
+    "item-item": ItemItem(),
+    "svd": TruncatedSvd(),
+    "als": ImplicitAls(),
+}
+QUICK_PREDICTORS = ["ease-weighted", "user-user", "item-item", "svd"]
+SEGMENT_NAMES = tuple(f"users with {name} visits" for name in segments.ACTIVITY_NAMES)
+
+
+def cases(data: VisitData, visits: Sparse, own: Floats | None = None) -> Cases:
+    users = np.arange(visits.shape[0])
+    return Cases(
+        users, np.ones(len(users)), segments.by_activity(visits.sum(axis=1)), SEGMENT_NAMES
+    )
+
+
+VISITS = Kind(
+    name="visits",
+    predictors=PREDICTORS,
+    baseline="user-user",
+    stackers={"blend": Blend(), "vote": Vote(), "switch": Switch(Blend())},
+    presets={
+        "full": Preset(["autoencoder", "lightgbm", "ease-kernel", *QUICK_PREDICTORS], folds=1),
+        "fast": Preset(QUICK_PREDICTORS, folds=1),
+    },
+    cases=cases,
+)
