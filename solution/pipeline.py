@@ -89,8 +89,9 @@ class Pipeline:
         columns = {name: concatenate([part[name] for part in parts]) for name in parts[0]}
         truth = data.target[rows]
         meta = self.meta_features(columns, data, data.queries(rows), truth)
-        weighted = meta.weighted(splitter.weights(data, rows))
-        return OutOfFold([fold.rows for fold in fits], weighted, truth)
+        weights, groups = splitter.weights(data, rows), splitter.groups(data, rows)
+        meta = replace(meta, cases=replace(meta.cases, weights=weights, groups=groups))
+        return OutOfFold([fold.rows for fold in fits], meta, truth)
 
     def meta_features(
         self, columns: Mapping[str, Columns], data: Data, queries: Any, own: Floats | None = None

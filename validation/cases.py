@@ -35,13 +35,17 @@ class History:
 
 @dataclass(frozen=True)
 class Cases:
-    """One entry for each row. Weights make the rows, taken together, resemble the test rows."""
+    """One entry for each row. Weights make the rows, taken together, resemble the test rows.
+
+    Rows of one of the `groups`, if there are any, share an error that no test row will have.
+    """
 
     users: Integers
     weights: Floats
     segments: Integers
     segment_names: tuple[str, ...] = ("all",)
     history: History | None = None
+    groups: Integers | None = None
 
     @classmethod
     def plain(cls, users: Integers, history: History | None = None) -> Self:
@@ -55,7 +59,11 @@ class Cases:
         return self if weights is None else replace(self, weights=weights)
 
     def take(self, rows: Integers | Flags) -> Self:
-        history = self.history and self.history.of_users(rows)
-        return type(self)(
-            self.users[rows], self.weights[rows], self.segments[rows], self.segment_names, history
+        return replace(
+            self,
+            users=self.users[rows],
+            weights=self.weights[rows],
+            segments=self.segments[rows],
+            history=self.history and self.history.of_users(rows),
+            groups=None if self.groups is None else self.groups[rows],
         )

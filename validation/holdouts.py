@@ -45,7 +45,9 @@ class Holdout:
         if splitter.drifts and TIME in rows:
             periods = (rows[TIME].rank("ordinal").to_numpy() - 1) * PERIODS // len(rows)
             clusters.append(Clusters(periods, PERIODS + np.arange(len(test)) % PERIODS))
-        resampler = LikeRows(len(test), reweighting.weights, clusters, not reweighting.lacking)
+        resampler = LikeRows(
+            len(test), reweighting.weights, clusters, not reweighting.lacking, splitter.harder_by
+        )
         return cls(train, rows, queries, reweighting, resampler)
 
     @property

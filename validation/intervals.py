@@ -74,13 +74,15 @@ class Clusters:
 class LikeRows:
     """The test is `test_size` other rows like the weighted scored ones. None: the same rows.
 
-    Where the test is not `represented` by them, no interval is claimed.
+    Where the test is not `represented` by them, no interval is claimed. Where it may be
+    `harder_by` some share of the score, the interval reaches that much further on the worse side.
     """
 
     test_size: int | None = None
     weights: Floats | None = None
     clusters: Sequence[Clusters] = ()
     represented: bool = True
+    harder_by: float = 0.0
 
     def estimate(self, metric: Metric, tallies: Floats) -> Estimate:
         weights = np.ones(len(tallies)) if self.weights is None else self.weights
@@ -90,7 +92,9 @@ class LikeRows:
         scores = metric.from_totals(_bootstrap(tallies * weights[:, None], np.arange(len(tallies))))
         # Few rows understate their own spread, about as Student's t says.
         widening = (1 + 3 / size) * self._widening(tallies[:, 0], weights / weights.sum())
-        return _around(value, np.maximum(value + (scores - value) * widening, 0))
+        errors = (scores - value) * widening
+        errors -= metric.gain(self.harder_by * value) * (errors * metric.gain(1.0) < 0)
+        return _around(value, np.maximum(value + errors, 0))
 
     def _widening(self, losses: Floats, shares: Floats) -> float:
         """The test rows' noise adds to that of the scored rows."""

@@ -83,8 +83,8 @@ def _traits(data: Dataset, pairs: pl.DataFrame, growth: float) -> Iterator[tuple
         gaps = _band(np.sqrt(np.nan_to_num(since, posinf=0)) + 1)
         yield "the time since the user's previous rating", gaps
         yield "which rows follow their user's training ratings", np.where(np.isinf(until), 1, -1)
-        later = pairs[DAY] >= data.known[DAY].max()
-        yield "which rows follow all the training ratings", np.where(later, 1, -1)
+        ages = (data.known[DAY].max() - pairs[DAY]).to_numpy()
+        yield "their dates", np.where(ages > 0, _band(np.abs(ages) / 7 + 1), -1)
 
 
 def _band(counts: Floats | Integers) -> Integers:

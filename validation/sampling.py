@@ -14,6 +14,12 @@ def k_fold(size: int, folds: int, seed: int) -> list[Integers]:
     return [np.sort(part) for part in np.array_split(shuffled, min(folds, size))]
 
 
+def group_k_fold(groups: Integers, folds: int, seed: int) -> list[Integers]:
+    """The same, with each group's rows in one part."""
+    distinct, group = np.unique(groups, return_inverse=True)
+    return [np.flatnonzero(np.isin(group, part)) for part in k_fold(len(distinct), folds, seed)]
+
+
 def random_rows(size: int, share: float, seed: int) -> Integers:
     """About `share` of the rows, and at least one."""
     # A stream of its own, or these rows would be the first fold of `k_fold` under the same seed.

@@ -17,12 +17,12 @@ from solution.stacking import EXPECTED, MetaFeatures, Stack
 from solution.trees import group_shares
 from solution.weighting import blend_weights, blended
 from validation.metrics import Metric
-from validation.sampling import k_fold
+from validation.sampling import group_k_fold
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix
 
-LEAST_ROWS = 500
+LEAST_ROWS, LEAST_GROUPS = 500, 30
 STOPPING_PARTS = 6
 # Rounds times the learning rate: the most to take, and how much may pass with no gain.
 MOST_TRAVEL, PATIENCE = 30, 1.2
@@ -51,7 +51,9 @@ class MetaLearner(UsesFeatures):
     bags: Annotated[int, Range(1, STOPPING_PARTS, searched=False)] = 2
 
     def fit(self, meta: MetaFeatures, truth: Floats, metric: Metric, seed: int) -> Stack:
-        if len(truth) < LEAST_ROWS or len(meta.scale.levels) == 1:
+        groups = np.arange(len(truth)) if meta.cases.groups is None else meta.cases.groups
+        too_few = len(truth) < LEAST_ROWS or len(np.unique(groups)) < LEAST_GROUPS
+        if too_few or len(meta.scale.levels) == 1:
             return RatingBlend().fit(meta, truth, metric, seed)
         from xgboost import QuantileDMatrix
 
@@ -61,6 +63,7 @@ class MetaLearner(UsesFeatures):
         matrix, start = _table(meta, weights, names, metric)
         labels = meta.scale.nearest(truth) if classes else truth / meta.scale.unit
         row_weights = meta.cases.weights / meta.cases.weights.mean()
+        parts = group_k_fold(groups, STOPPING_PARTS, seed)
 
         def labelled(rows: Integers, like: "DMatrix | None" = None) -> "DMatrix":
             margin = None if start is None else start[rows]
@@ -70,7 +73,7 @@ class MetaLearner(UsesFeatures):
             )
 
         def train(bag: int) -> "Booster":
-            stopping = k_fold(len(truth), STOPPING_PARTS, seed)[bag]
+            stopping = parts[bag]
             training = labelled(np.delete(np.arange(len(truth)), stopping))
             return self._boost(training, labelled(stopping, training), classes, seed + bag)
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Integers
-from features.columns import PAIR, TIME
+from features.columns import PAIR, TIME, USER
 from features.dataset import Dataset
 from validation.splitters.splitter import MOST_STACKER_ROWS, Fold, Order, Splitter, within_limit
 
@@ -45,6 +45,9 @@ class AfterDate(Splitter):
     def tuning(self, data: Dataset, seed: int) -> tuple[Fold[Dataset], Fold[Dataset]]:
         check = self.holdout(data)
         return check, self.holdout(check.train)
+
+    def groups(self, data: Dataset, rows: Integers) -> Integers:
+        return data.known[USER].to_numpy()[rows]
 
     def _fold(self, data: Dataset, windows: list[Integers]) -> Fold[Dataset]:
         rows, past = np.sort(windows[-1]).astype(np.int64), data.drop(np.concatenate(windows))

@@ -84,7 +84,16 @@ class ColdStart(Splitter):
 
     def holdout(self, data: Dataset) -> Fold[Dataset]:
         size = len(data.known)
-        return self._draw(data, 1, size * holdout_share(size), HOLDOUT_SEED)[0]
+        fold = self._draw(data, 1, size * holdout_share(size), HOLDOUT_SEED)[0]
+        # A newcomer has no validation pairs that would show how active it is.
+        others = data.unlabelled
+        for new in self.newcomers:
+            gone = data.counts(new.side, fold.train.known) == 0
+            gone &= data.counts(new.side, data.known) > 0
+            others = others.filter(~gone[others[new.side].to_numpy()])
+        return replace(
+            fold, train=replace(fold.train, unlabelled=pl.concat([fold.queries, others]))
+        )
 
     def folds(self, data: Dataset, count: int, seed: int) -> list[Fold[Dataset]]:
         size = min(len(data.known) / FOLDS, MOST_STACKER_ROWS)
@@ -93,6 +102,9 @@ class ColdStart(Splitter):
     def tuning(self, data: Dataset, seed: int) -> tuple[Fold[Dataset], Fold[Dataset]]:
         check = self.folds(data, 1, seed)[0]
         return check, self.folds(check.train, 1, seed)[0]
+
+    def groups(self, data: Dataset, rows: Integers) -> Integers:
+        return data.known[max(self.newcomers, key=lambda new: new.share).side].to_numpy()[rows]
 
     def _draw(self, data: Dataset, count: int, size: float, seed: int) -> list[Fold[Dataset]]:
         """Disjoint folds that each ask up to `size` rows, and remove no more than a fifth."""

@@ -40,6 +40,8 @@ class LatestPerUser(Splitter):
     name: ClassVar[Order] = "latest"
     described: ClassVar[str] = "latest training ratings of the test's users"
     has_learning_curve: ClassVar[bool] = False
+    # A user's very last rating is harder than the one before: by 1% on MovieLens, and 3% on Yelp.
+    harder_by: ClassVar[float] = 0.03
 
     def holdout(self, data: Dataset) -> Fold[Dataset]:
         rows, size = self._latest(data), len(data.known)

@@ -50,6 +50,8 @@ class Splitter:
     has_learning_curve: ClassVar[bool] = True
     # Whether the test is from another period than the holdout, and so may be harder or easier.
     drifts: ClassVar[bool] = False
+    # The share of the score by which the test may be harder than any rows that can be held out.
+    harder_by: ClassVar[float] = 0.0
 
     def holdout(self, data: Any) -> Fold[Any]:
         """The rows that give the estimate."""
@@ -71,9 +73,15 @@ class Splitter:
         """How much each of these held-out rows counts in a choice."""
         return np.ones(len(rows))
 
+    def groups(self, data: Any, rows: Integers) -> Integers | None:
+        """Which of these rows are hidden together, so that one gives another's error away."""
+        return None
+
     def compared(self, data: Any, rows: Integers, seed: int) -> Flags:
         """Which of these out-of-fold rows judge an idea, while the stacker learns from the rest."""
-        return np.isin(rows, random_rows(len(data.target), COMPARISON_SHARE, seed))
+        if (groups := self.groups(data, rows)) is None:
+            return np.isin(rows, random_rows(len(data.target), COMPARISON_SHARE, seed))
+        return np.isin(groups, random_rows(groups.max() + 1, COMPARISON_SHARE, seed))
 
     def _search_rows(self, data: Any, seed: int) -> Integers:
         return random_rows(len(data.target), TUNING_SHARE, seed)
