@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import polars as pl
 
-from features.arrays import Floats
+from features.arrays import Flags, Floats
 from features.columns import ITEM, OTHER_SIDE, PAIR, USER
 from features.dataset import Dataset
 from features.matrices import Sparse, embed, mean_rows, scale_rows, sparse, unit_rows
@@ -30,15 +30,16 @@ def prior_blocks(
 
     def blocks(side: str) -> Iterator[Sparse]:
         partners, other = mean_rows(links[side]), OTHER_SIDE[side]
+        idle = activity[side] == 0
         if "statistics" in groups:
-            yield _standard(activity[side])
+            yield _typical(_standard(activity[side]), idle)
         if "implicit" in groups:
-            yield _standard(partners @ activity[other])
-            yield _standard(tastes[side])
+            yield _typical(_standard(partners @ activity[other]), idle)
+            yield _typical(_standard(tastes[side]), idle)
             yield unit_rows(links[side])
         yield from numbers[side]
         for block in numbers[other]:
-            yield _standard((partners @ block[:, :PARTNER_NUMBERS]).toarray())
+            yield _typical(_standard((partners @ block[:, :PARTNER_NUMBERS]).toarray()), idle)
         for field in _wanted(data.sides, side, groups, CATEGORY, TAGS, GRAPH):
             yield unit_rows(data.sides.matrix(field))
 
@@ -61,6 +62,13 @@ def _unskewed(values: Floats) -> Floats:
     is_amount = np.nanquantile(values, 0.01) >= 0
     is_skewed = np.nanmean(values) > SKEWED * np.nanmedian(values)
     return np.log1p(values.clip(min=0)) if is_amount and is_skewed else values
+
+
+def _typical(block: Sparse, idle: Flags) -> Sparse:
+    """Whoever is in no pair gets the others' mean, since zeros lie far outside the fitted range."""
+    table = block.toarray()
+    table[idle] = table[~idle].mean(axis=0)
+    return Sparse(table)
 
 
 def _standard(numbers: Floats) -> Sparse:
