@@ -13,7 +13,7 @@ import scipy
 
 from features.arrays import Floats, Integers, sums
 from features.columns import OTHER_SIDE, PAIR, RATING
-from features.sides import CATEGORY, NUMBER, Field, Sides
+from features.sides import CATEGORY, LABEL, NUMBER, Field, Sides
 
 LEAST_OWNERS = 25
 MOST_OWNERS = 2000
@@ -70,7 +70,8 @@ def _design(column: pl.Series, counts: Integers) -> Floats:
     """Regressors that can undo a sum, shrinkage, a root, and any rounding or ranking."""
     bins = min(len(column) // OWNERS_PER_BIN, MOST_BINS)
     if column.dtype == pl.String:
-        common = column.value_counts().sort("count", column.name, descending=True)[:bins, 0]
+        tally = column.alias(LABEL).value_counts()
+        common = tally.sort("count", LABEL, descending=True)[LABEL].head(bins)
         terms = [(column == label).to_numpy() for label in common]
     else:
         values = column.cast(pl.Float64).to_numpy()

@@ -9,6 +9,7 @@ from features.builders.common import both_sides
 from features.columns import PAIR
 from features.dataset import Dataset, per_dataset
 from features.yelp.fields import AVERAGE_STARS, REVIEW_COUNT, TOTALS
+from features.yelp.sides import YelpSides
 
 
 def totals(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -29,7 +30,9 @@ def uses_totals(data: Dataset, groups: Container[str]) -> bool:
 
 
 def has_totals(data: Dataset, side: str) -> bool:
-    return any(data.sides.table(side)[name].count() for name in (AVERAGE_STARS, REVIEW_COUNT))
+    """Only a Yelp folder has them, whatever another's columns or a plug-in's groups are called."""
+    table, names = data.sides.table(side), (AVERAGE_STARS, REVIEW_COUNT)
+    return isinstance(data.sides, YelpSides) and any(table[name].count() for name in names)
 
 
 @per_dataset

@@ -9,8 +9,9 @@ import polars as pl
 
 from features.arrays import Columns, Floats
 from features.builders.groups import COLUMN_GROUPS
-from features.columns import RATING, USER
+from features.columns import ITEM, RATING, USER
 from features.dataset import Dataset
+from features.yelp.fields import TOTALS
 from solution.baselines.means import GlobalMean
 from solution.baselines.profile_fields import profile_fields
 from solution.predictor import Context, Predict
@@ -18,7 +19,8 @@ from solution.trees import Trees
 
 # Past about this many ratings, a user's mean is known well enough that more add little weight.
 ENOUGH_RATINGS = 10
-GROUPS = ("profile", "totals", COLUMN_GROUPS[USER])
+GROUPS = ("profile", TOTALS, COLUMN_GROUPS[USER])
+ITEM_TOTALS = f"{TOTALS}.{ITEM}_"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Demographic(Trees):
     def fit(self, data: Dataset, context: Context) -> Predict:
         def describe(pairs: pl.DataFrame) -> Columns:
             fields = profile_fields(data, context, GROUPS, pairs)
-            return {name: values for name, values in fields.items() if ".item_" not in name}
+            return {name: fields[name] for name in fields if not name.startswith(ITEM_TOTALS)}
 
         users = data.known.group_by(USER, maintain_order=True).agg(
             pl.col(data.unlabelled.columns).exclude(USER).first(),

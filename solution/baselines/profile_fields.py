@@ -10,7 +10,7 @@ from features.builders.assemble import pair_features
 from features.builders.side_columns import SideColumns
 from features.dataset import Dataset
 from features.yelp.fields import TOTALS
-from features.yelp.totals import stated_totals
+from features.yelp.totals import stated_totals, totals
 from solution.predictor import Context
 
 
@@ -22,6 +22,6 @@ def profile_fields(
     for group, builder in builders.items():
         if isinstance(builder, SideColumns):
             builders[group] = replace(builder, rated=False)
-    if TOTALS in builders:
+    if builders.get(TOTALS) is totals:
         builders[TOTALS] = stated_totals
     return pair_features(builders, data, pairs)
