@@ -40,7 +40,7 @@ class Scale:
 
     @property
     def unit(self) -> float:
-        """A quarter of the range, as one star is of five. Penalties and steps are set in it."""
+        """A quarter of the levels' range: one step of 1 to 5. Penalties and steps are set in it."""
         return (self.levels[-1] - self.levels[0]) / 4 or 1.0
 
     def clip(self, ratings: Floats) -> Floats:

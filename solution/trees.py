@@ -1,4 +1,4 @@
-"""Gradient-boosted trees by LightGBM: the settings and the training that both tasks share."""
+"""Gradient-boosted trees by LightGBM: settings and training, for ratings and visits alike."""
 
 from collections import defaultdict
 from collections.abc import Iterable

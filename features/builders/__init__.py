@@ -1,1 +1,1 @@
-"""Feature builders: plain functions from what is known, and the pairs asked about, to a frame."""
+"""Feature builders: plain functions from the data and the queries to a frame."""

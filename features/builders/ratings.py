@@ -36,7 +36,7 @@ def repeats(data: Dataset, pairs: pl.DataFrame) -> pl.DataFrame:
 @per_dataset
 def _statistics(data: Dataset, side: str) -> pl.DataFrame:
     rating, scale = pl.col(RATING), data.scale
-    # The nearest of five even steps over the scale, as whole stars are.
+    # The nearest of five even steps over the scale.
     step = ((rating - scale.levels[0]) / scale.unit).round()
     rated = data.residuals.select(side, RATING, RESIDUAL, step=step)
     return rated.group_by(side).agg(

@@ -1,4 +1,4 @@
-"""Features for `visits`. A `user` is a row of the queries; a `item` is an erased column."""
+"""Features for `visits`. A `user` is a row of the queries; an `item` is an erased column."""
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ TASTES = 6
 
 
 def activity(data: VisitData, visits: Sparse) -> pl.DataFrame:
-    """How much the user goes out, and to how popular places."""
+    """How many items the user visits, and how popular they are."""
     mainstream = mean_rows(visits) @ np.log1p(data.visible.sum(axis=0))
     return _keyed(USER, {"visits": visits.sum(axis=1), "mainstream": mainstream})
 
@@ -24,7 +24,7 @@ def popularity(data: VisitData, visits: Sparse) -> pl.DataFrame:
 
 
 def tastes(data: VisitData, visits: Sparse) -> pl.DataFrame:
-    """The user's place on the main axes of taste, which for items are mostly cities."""
+    """The user's place on the main axes of taste. Among businesses those are mostly cities."""
     axes = truncated_svd(unit_rows(data.visible), TASTES, seed=0)[2]
     places = unit_rows(visits) @ axes.T
     return _keyed(USER, {f"axis_{number}": column for number, column in enumerate(places.T)})

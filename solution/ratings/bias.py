@@ -15,6 +15,8 @@ from solution.settings import Range
 
 @dataclass(frozen=True)
 class Bias:
+    """`business_shrinkage` is the items', under the name that settings files give it."""
+
     user_shrinkage: Annotated[float, Range(0.5, 100.0, log=True)] = 8.0
     business_shrinkage: Annotated[float, Range(0.5, 100.0, log=True)] = 2.5
     damping: Damping = 0.0

@@ -1,4 +1,4 @@
-"""From the chance of each visit to the sets with the best expected F1.
+"""From the probability of each visit to the sets with the best expected F1.
 
 Whatever the metric, a user's best set is some number of their likeliest items.
 """

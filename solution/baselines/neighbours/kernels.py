@@ -16,7 +16,7 @@ ROUNDING = 1e-9
 
 @compiled()
 def weigh_neighbours(
-    asked: Cells,
+    queries: Cells,
     by_item: Cells,
     by_user: Cells,
     votes: Floats,
@@ -24,21 +24,21 @@ def weigh_neighbours(
     overlap_shrinkage: float,
     most: int,
 ) -> tuple[Floats, Floats]:
-    """For each asked cell, the sums of similarity times vote, and of similarity.
+    """For each cell of `queries`, the sums of similarity times vote, and of similarity.
 
     They run over the `most` similar of the items that the user rated, if positively so. Of
     equals, the user's earlier cell wins. `votes` has an entry for each cell of `by_user`.
     """
-    totals, weights = np.zeros(len(asked.partners)), np.zeros(len(asked.partners))
+    totals, weights = np.zeros(len(queries.partners)), np.zeros(len(queries.partners))
     moments = np.zeros((len(by_item.starts) - 1, 6))
     compared_with = np.full(len(moments), -1)
     nearest, their_votes = np.empty(most + 1), np.empty(most + 1)
     for item in range(len(moments)):
-        if asked.starts[item] == asked.starts[item + 1]:
+        if queries.starts[item] == queries.starts[item + 1]:
             continue
         _compare(item, by_item, by_user, moments, compared_with)
-        for question in range(asked.starts[item], asked.starts[item + 1]):
-            user, found = asked.partners[question], 0
+        for query in range(queries.starts[item], queries.starts[item + 1]):
+            user, found = queries.partners[query], 0
             for cell in range(by_user.starts[user], by_user.starts[user + 1]):
                 other = by_user.partners[cell]
                 if compared_with[other] != item:
@@ -48,8 +48,8 @@ def weigh_neighbours(
                     _insert(nearest, their_votes, found, similarity, votes[cell])
                     found = min(found + 1, most)
             for place in range(found):
-                totals[question] += nearest[place] * their_votes[place]
-                weights[question] += nearest[place]
+                totals[query] += nearest[place] * their_votes[place]
+                weights[query] += nearest[place]
     return totals, weights
 
 

@@ -22,7 +22,7 @@ from solution.ratings.damping import Damping, damped
 from solution.settings import Choice, Range
 
 SIMILARITIES = Choice(("pearson", "cosine", "adjusted-cosine"))
-STRANGERS_PLACE = 0.625  # on the scale: 3.5 stars
+STRANGERS_PLACE = 0.625  # the share of the way up the scale: 3.5 on 1 to 5
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ class Neighbours:
         rules = self.similarity == "pearson", float(self.overlap_shrinkage), self.neighbours
 
         def predict(pairs: pl.DataFrame) -> Floats:
-            asked = cells(own, pairs, np.arange(len(pairs), dtype=float))
+            queries = cells(own, pairs, np.arange(len(pairs), dtype=float))
             sums = np.empty((2, len(pairs)))
-            sums[:, asked.values.astype(int)] = weigh_neighbours(asked, *known, *rules)
+            sums[:, queries.values.astype(int)] = weigh_neighbours(queries, *known, *rules)
             total, weight = sums
             fallback = (
                 data.biases.predict(pairs)

@@ -1,8 +1,9 @@
 """The Columbia study's networks (jacquelinearaya/Yelp_recommendation_models).
 
-Embeddings of city, state, open status, popularity, activity and categories feed three dense
-layers. Those say too little about who is rating what, so here the network also embeds the ids, and
-starts from the bias model, like the wide part of Cheng et al. 2016, "Wide & deep learning".
+Embeddings of the side tables' labels (there: city, state, open status and categories), and of
+popularity and activity, feed three dense layers. Those say too little about who is rating what, so
+here the network also embeds the ids, and starts from the bias model, like the wide part of Cheng et
+al. 2016, "Wide & deep learning".
 """
 
 from dataclasses import dataclass

@@ -58,7 +58,7 @@ def train(
 
 
 def outputs(weights: Weights, batch: Batch) -> Floats:
-    """Rows by outputs: five logits, or the standardised rating."""
+    """Rows by outputs: a logit for each level, or the standardised rating."""
     size, width = batch["start"].shape
     parts = [_forward(weights, _take(batch, rows)) for rows in _batches(np.arange(size))]
     return np.concatenate([np.empty((0, width), np.float32), *parts])[:size]

@@ -1,4 +1,4 @@
-"""Profile totals as evidence about hidden ratings.
+"""Yelp's profile totals as evidence about hidden ratings, which are whole stars.
 
 Average times count, less the known ratings, is the sum of a profile's hidden ratings: those of the
 unlabelled pairs, and those given elsewhere, outside the competition. The sum is a noisy observation
