@@ -3,8 +3,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from features.errors import InputError
-from features.sides import BUSINESS_SCHEMA, USER_SCHEMA, Sides
-from features.yelp.sides import read_sides
+from features.ids import Ids
+from features.words import with_words
+from features.yelp.fields import BUSINESS_SCHEMA, USER_SCHEMA
+from features.yelp.sides import YelpSides, read_sides
 
 ANN = {"user_id": "-ann"}
 INN = {"business_id": "inn"}
@@ -62,6 +64,10 @@ CHECKINS = [
 ]
 
 
+def tables_of(sides):
+    return {name: table for name, table in vars(sides).items() if isinstance(table, pl.DataFrame)}
+
+
 @pytest.fixture(params=["json", "csv", "parquet"])
 def saved(request, tmp_path, sides):
     """Read one row that was saved in each format. CSV holds Python reprs, as pandas writes it."""
@@ -88,18 +94,21 @@ def test_the_schemas_never_vary(sides, content):
     }
     names = ("user", "business", "checkin", "tip", "photo") if content else ()
     read = sides(**dict.fromkeys(names, rows.get(content)))
-    blank = Sides(pl.DataFrame(schema=USER_SCHEMA), pl.DataFrame(schema=BUSINESS_SCHEMA))
-    for name, table in vars(blank).items():
+    blank = YelpSides.of(
+        users=pl.DataFrame(schema=USER_SCHEMA), items=pl.DataFrame(schema=BUSINESS_SCHEMA)
+    )
+    for name, table in tables_of(blank).items():
         assert getattr(read, name).schema == table.schema
-    assert read.users["user_id"].to_list() == ["-ann", "007", "7"]
-    assert read.businesses["has_profile"].to_list() == [False, content == "profiles"]
+    assert read.users["user_id"].to_list() == ["-ann", "007", "7", None]
+    assert read.items["has_profile"].to_list() == [False, content == "profiles", False]
 
 
 @pytest.mark.parametrize("user", [OLD_USER, NEW_USER])
 def test_users_of_every_vintage(saved, user):
     read = saved("user", user | {"review_count": 8, "average_stars": 3.25, "fans": 6})
-    assert read.users.row(0) == ("-ann", True, 8, 3.25, 1, 2, 3, 6, 9, 3, [2019, 2020], 396)
-    assert read.users.row(1) == ("007", False, *[None] * 10)
+    profiles = read.users.select(*USER_SCHEMA)
+    assert profiles.row(0) == ("-ann", True, 8, 3.25, 1, 2, 3, 6, 9, 3, [2019, 2020], 396)
+    assert profiles.row(1) == ("007", False, *[None] * 10)
     assert read.friends.rows() == [(0, 1), (0, 2)]
 
 
@@ -117,7 +126,7 @@ def test_every_way_to_say_none(sides, none):
 def test_businesses_of_every_vintage(saved, business):
     read = saved("business", business | {"name": "Inn", "stars": 4.5, "latitude": -1.25})
     profile = ("inn", True, None, 4.5, "Inn", None, None, "00123", -1.25, None, True)
-    assert read.businesses.row(1) == profile
+    assert read.items.select(*BUSINESS_SCHEMA).row(1) == profile
     names = ["Beer, Wine & Spirits", "Kid's Crêpes", "Men's Hats"]
     assert read.categories.rows() == [(1, name) for name in names]
     assert read.attributes.rows() == [
@@ -156,7 +165,8 @@ def test_a_tip_needs_only_one_known_id(sides):
         INN | {"user_id": "x", "compliment_count": 3} | tip,
         {"user_id": "x", "business_id": "x"} | tip,
     ]
-    assert sides(tip=tips).tips.rows() == [(None, 1, 366, 3, "go"), (0, None, 366, 2, "go")]
+    go = with_words(pl.DataFrame({"text": ["go"]})).item().to_list()
+    assert sides(tip=tips).tips.rows() == [(None, 1, 366, 3, go), (0, None, 366, 2, go)]
 
 
 def test_photos_are_counted_by_label(sides):
@@ -173,7 +183,7 @@ def test_line_order_and_identical_repeats_change_nothing(sides):
     }
     once = sides(**tables)
     twice = sides(**{name: rows[::-1] + rows for name, rows in tables.items()})
-    for name, table in vars(once).items():
+    for name, table in tables_of(once).items():
         assert_frame_equal(getattr(twice, name), table)
 
 
@@ -213,8 +223,11 @@ def test_checkins_of_an_unknown_shape_are_refused(sides):
         sides(checkin=[INN | {"weekday": "Mon", "hour": 9}])
 
 
-def test_a_task_without_ids_has_empty_tables(tmp_path, write):
+def test_a_task_without_ids_has_only_the_row_for_strangers(tmp_path, write):
     write("user.json", [NEW_USER])
     write("business.json", [NEW_BUSINESS])
     nobody = pl.Series(dtype=pl.String)
-    assert all(table.is_empty() for table in vars(read_sides(tmp_path, nobody, nobody)).values())
+    tables = tables_of(read_sides(tmp_path, Ids("user", nobody), Ids("item", nobody)))
+    for name in ("users", "items"):
+        assert tables.pop(name)["has_profile"].to_list() == [False]
+    assert all(table.is_empty() for table in tables.values())

@@ -6,12 +6,12 @@ from unittest import mock
 
 import polars as pl
 import pytest
-from features.read.ratings import read_pairs, read_ratings, read_reviews
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from features.errors import InputError
-from features.read import files, ratings
+from features.read import files
+from features.yelp.ratings import read_pairs, read_ratings, read_reviews
 
 HEADER = "user_id,business_id,stars\n"
 CLEAN = HEADER + "007,-inn,5.0\n7,NaN,2.5\n"
@@ -42,7 +42,7 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_every_saved_form_gives_the_same_ratings(write, form):
     table = read_ratings(write("train.txt", SAVED[form]))
-    assert table.schema == {"user_id": pl.String, "business_id": pl.String, "stars": pl.Float64}
+    assert table.schema == {"user_id": pl.String, "item_id": pl.String, "rating": pl.Float64}
     assert table.rows() == ROWS
 
 
@@ -119,13 +119,13 @@ def test_pairs_keep_repeats_and_ignore_stars(write):
 def test_an_empty_file_has_no_pairs(write, text):
     pairs = read_pairs(write("test.csv", text))
     assert pairs.is_empty()
-    assert pairs.schema == {"user_id": pl.String, "business_id": pl.String}
+    assert pairs.schema == {"user_id": pl.String, "item_id": pl.String}
 
 
 def test_the_limit_counts_rows_and_not_lines(write, monkeypatch):
-    monkeypatch.setattr(ratings, "MAX_RATINGS", 2)
+    monkeypatch.setattr("features.read.table.MAX_ROWS", 2)
     assert read_ratings(write("train.csv", CLEAN + "\n\n")).height == 2
-    with pytest.raises(InputError, match="more than 2 ratings"):
+    with pytest.raises(InputError, match="more than 2 rows"):
         read_ratings(write("train.csv", CLEAN + "a,b,3\n"))
 
 
