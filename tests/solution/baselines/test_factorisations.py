@@ -7,17 +7,17 @@ from solution.baselines.als.model import Als
 from solution.baselines.cells import Cells
 from solution.baselines.surprise_svd import SurpriseSvd
 
-USERS, BUSINESSES = 60, 50
+USERS, ITEMS = 60, 50
 
 
 @pytest.fixture
 def planted():
-    """Stars of rank two with biases, the rows that are known, and the pairs that are not."""
+    """Ratings of rank two with biases, the rows that are known, and the pairs that are not."""
     rng = np.random.default_rng(0)
-    p, q = rng.uniform(-0.7, 0.7, (USERS, 3)), rng.uniform(-0.7, 0.7, (BUSINESSES, 3))
+    p, q = rng.uniform(-0.7, 0.7, (USERS, 3)), rng.uniform(-0.7, 0.7, (ITEMS, 3))
     ratings = 3 + (p[:, :1] + q[:, 0]) / 2 + p[:, 1:] @ q[:, 1:].T
     seen = rng.random(ratings.shape) < 0.5
-    rows = [(u, b, ratings[u, b]) for u, b in np.argwhere(seen).tolist()]
+    rows = [(u, i, ratings[u, i]) for u, i in np.argwhere(seen).tolist()]
     return rows, np.argwhere(~seen).tolist(), ratings[~seen]
 
 
@@ -29,7 +29,7 @@ def test_als_recovers_planted_factors(rating_data, ask, planted):
 
 def test_als_gives_two_strangers_the_mean(rating_data, ask, planted):
     data = rating_data(planted[0])
-    assert ask(Als(), data, [(USERS, BUSINESSES)]) == pytest.approx([data.target.mean()])
+    assert ask(Als(), data, [(USERS, ITEMS)]) == pytest.approx([data.target.mean()])
 
 
 def test_half_an_iteration_is_ridge_regression():
@@ -46,10 +46,10 @@ def test_half_an_iteration_is_ridge_regression():
 def test_batched_answers_are_those_of_surprise(rating_data, ask, planted, implicit, algorithm):
     rows, pairs, _ = planted
     # Surprise numbers ids as it meets them, and these first rows make its numbers the codes.
-    rows = [(0, item, 3.0) for item in range(BUSINESSES)] + rows
-    pairs = [*pairs, (USERS, 0), (0, BUSINESSES)]
+    rows = [(0, item, 3.0) for item in range(ITEMS)] + rows
+    pairs = [*pairs, (USERS, 0), (0, ITEMS)]
     trainset = surprise.Dataset(surprise.Reader()).construct_trainset([(*r, None) for r in rows])
-    trainset.n_users, trainset.n_items = USERS + 1, BUSINESSES + 1
+    trainset.n_users, trainset.n_items = USERS + 1, ITEMS + 1
     reference = algorithm(n_factors=3, n_epochs=5, lr_all=0.01, reg_all=0.1, random_state=0)
     reference.fit(trainset)
     model = SurpriseSvd(3, 5, learning_rate=0.01, regularisation=0.1, implicit=implicit)

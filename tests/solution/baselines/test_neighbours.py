@@ -21,11 +21,11 @@ STRANGER = 4
 
 
 def rows_of(table):
-    return [(int(u), int(b), float(table[u, b])) for u, b in np.argwhere(table)]
+    return [(int(u), int(i), float(table[u, i])) for u, i in np.argwhere(table)]
 
 
 @pytest.mark.parametrize(
-    ("settings", "ratings"),
+    ("settings", "rating"),
     [
         ({}, (1 * 5 + 0.5 * 2) / 1.5),
         ({"neighbours": 1}, 5),
@@ -33,9 +33,9 @@ def rows_of(table):
         ({"fallback_weight": 1.5, "overlap_shrinkage": 3}, (2.5 + 0.5 + 1.5 * 8 / 3) / 2.25),
     ],
 )
-def test_a_case_worked_by_hand(rating_data, ask, settings, ratings):
+def test_a_case_worked_by_hand(rating_data, ask, settings, rating):
     model = replace(USC_NEIGHBOURS, **settings)
-    assert ask(model, rating_data(rows_of(TABLE)), [(3, 0)]) == pytest.approx([ratings])
+    assert ask(model, rating_data(rows_of(TABLE)), [(3, 0)]) == pytest.approx([rating])
 
 
 def test_strangers_get_the_means_and_then_a_constant(rating_data, ask):
@@ -44,7 +44,7 @@ def test_strangers_get_the_means_and_then_a_constant(rating_data, ask):
     assert ask(USC_NEIGHBOURS, rating_data(rows_of(TABLE)), [(STRANGER, 0)]).tolist() == [2]
 
 
-def test_a_user_without_a_like_business_gets_their_own_mean(rating_data, ask):
+def test_a_user_without_a_like_item_gets_their_own_mean(rating_data, ask):
     table = TABLE.copy()
     table[3] = [0, 0, 0, 4]
     assert ask(USC_NEIGHBOURS, rating_data(rows_of(table)), [(3, 0)]).tolist() == [4]
@@ -57,7 +57,7 @@ def test_a_repeated_pair_counts_once_as_its_mean(rating_data, ask):
 
 @pytest.fixture
 def table():
-    """Stars that are not whole, so that no two similarities tie."""
+    """Ratings that are not whole, so that no two similarities tie."""
     rng = np.random.default_rng(0)
     return rng.uniform(1, 5, (40, 30)) * (rng.random((40, 30)) < 0.7)
 

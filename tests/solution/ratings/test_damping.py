@@ -11,7 +11,7 @@ def calm():
 
 
 def damped_table(rating_data, table, strength):
-    data = rating_data([(user, item, ratings) for (user, item), ratings in np.ndenumerate(table)])
+    data = rating_data([(user, item, rating) for (user, item), rating in np.ndenumerate(table)])
     return damped(data, strength).target.reshape(table.shape)
 
 

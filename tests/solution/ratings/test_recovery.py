@@ -7,44 +7,38 @@ import polars as pl
 import pytest
 
 from features.biases import Biases
-from features.builders.groups import RATING_BUILDERS
-from features.dataset import Dataset
-from features.sides import BUSINESS_SCHEMA, USER_SCHEMA, Sides
-from solution.predictor import STAR_CHANCES, Context
+from features.yelp.builders import YELP_BUILDERS
+from solution.predictor import PROBABILITY, Context
 from solution.ratings.bayes.model import Bayes
 
-USERS, BUSINESSES, ASKED = 150, 80, 1000
+USERS, ITEMS, ASKED = 150, 80, 1000
 
 
 class Planted:
-    def __init__(self):
+    def __init__(self, yelp_data):
         rng = np.random.default_rng(0)
         self.user_bias, self.item_bias = (
             rng.normal(0, 0.5, USERS),
-            rng.normal(0, 0.5, BUSINESSES),
+            rng.normal(0, 0.5, ITEMS),
         )
         self.noise = rng.choice([0.3, 0.9], USERS)
-        self.taste = rng.normal(0, 0.6, (USERS, 2)) @ rng.normal(0, 0.6, (2, BUSINESSES))
-        users, items = np.divmod(rng.permutation(USERS * BUSINESSES)[:7000], BUSINESSES)
+        self.taste = rng.normal(0, 0.6, (USERS, 2)) @ rng.normal(0, 0.6, (2, ITEMS))
+        users, items = np.divmod(rng.permutation(USERS * ITEMS)[:7000], ITEMS)
         latent = self.user_bias[users] + self.item_bias[items] + self.taste[users, items]
         ratings = np.digitize(latent + rng.normal(0, self.noise[users]), [-1.5, -0.8, 0, 0.9]) + 1.0
         self.rows = pl.DataFrame({"user": users, "item": items}).cast(pl.Int32)
-        self.rows = self.rows.with_columns(ratings=ratings)
+        self.rows = self.rows.with_columns(rating=ratings)
         self.truth, self.users, self.items = ratings[:ASKED], users[:ASKED], items[:ASKED]
-        sides = Sides(
-            pl.DataFrame(schema=USER_SCHEMA).clear(USERS),
-            pl.DataFrame(schema=BUSINESS_SCHEMA).clear(BUSINESSES),
-        )
-        self.data = Dataset(self.rows[ASKED:], self.rows[:ASKED].drop("ratings"), sides)
+        self.data = yelp_data(self.rows.rows()).hold_out(np.arange(ASKED))
 
 
 @pytest.fixture(scope="module")
-def planted():
-    return Planted()
+def planted(yelp_data):
+    return Planted(yelp_data)
 
 
 def answer(data, pairs=None):
-    predict = Bayes(sweeps=60, noise_prior=4.0).fit(data, Context(0, RATING_BUILDERS))
+    predict = Bayes(sweeps=60, noise_prior=4.0).fit(data, Context(0, YELP_BUILDERS))
     return predict(data.unlabelled if pairs is None else pairs)
 
 
@@ -53,9 +47,9 @@ def correlation(first, second):
 
 
 def test_the_bias_model_recovers_the_biases(planted):
-    biases = Biases.fit(planted.data.known, planted.data.sides)
-    assert correlation(biases.user, planted.user_bias) > 0.92
-    assert correlation(biases.item, planted.item_bias) > 0.95
+    biases = Biases.fit(planted.data.known, planted.data.shape)
+    assert correlation(biases.user[:USERS], planted.user_bias) > 0.92
+    assert correlation(biases.item[:ITEMS], planted.item_bias) > 0.95
 
 
 def test_bayes_recovers_biases_tastes_and_noise_levels(planted):
@@ -67,23 +61,22 @@ def test_bayes_recovers_biases_tastes_and_noise_levels(planted):
     assert correlation(1 / found["sharpness"], planted.noise[planted.users]) > 0.8
 
 
-def test_bayes_chances_are_calibrated(planted):
+def test_bayes_probabilities_are_calibrated(planted):
     found = answer(planted.data)
-    probabilities = np.column_stack([found[name] for name in STAR_CHANCES])
+    probabilities = np.column_stack([found[f"{PROBABILITY}{level}"] for level in range(5)])
     happened = planted.truth[:, None] == np.arange(1, 6)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-4)
     for likely in (probabilities < 0.2, probabilities > 0.5):
         assert happened[likely].mean() == pytest.approx(probabilities[likely].mean(), abs=0.06)
 
 
-def test_exact_totals_give_away_a_users_only_hidden_rating(planted):
-    everything = Dataset(planted.rows, planted.rows.clear().drop("ratings"), planted.data.sides)
+def test_exact_totals_give_away_a_users_only_hidden_rating(planted, yelp_data):
     totals = planted.rows.group_by("user").agg(
-        review_count=pl.len().cast(pl.Float64), average_stars=pl.col("ratings").mean().round(2)
+        review_count=pl.len().cast(pl.Float64), average_stars=pl.col("rating").mean().round(2)
     )
-    users = everything.sides.users.with_columns(totals.sort("user").drop("user"))
+    everything = yelp_data(planted.rows.rows(), users=totals.sort("user").drop("user").to_dict())
     hidden = np.unique(planted.rows["user"], return_index=True)[1]
-    data = replace(everything, sides=replace(everything.sides, users=users)).hold_out(hidden)
+    data = everything.hold_out(hidden)
 
     def error(data):
         return np.sqrt(np.mean((answer(data)["score"] - everything.target[hidden]) ** 2))
