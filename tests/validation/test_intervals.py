@@ -54,3 +54,23 @@ def test_a_large_tests_heaviest_users_are_not_played_by_lighter_ones():
     tallies = np.column_stack([2.0 * activity * (activity > 100), 2.0 * activity])
     estimate = LikeUsers.by_activity(activity, activity).estimate(F1, tallies)
     assert estimate.value == pytest.approx(F1.from_totals(tallies.sum(axis=0)), abs=0.01)
+
+
+@pytest.mark.parametrize(("rows", "claimed"), [(1, False), (9, False), (50, True)])
+def test_fewer_than_ten_rows_give_no_interval(rows, claimed):
+    rng = np.random.default_rng(0)
+    errors, cases = rng.standard_normal((2, rows)), Cases.plain(np.arange(rows))
+    visits = np.column_stack([rng.integers(0, 9, rows), np.full(rows, 10)])
+    for estimate in (
+        LikeRows(test_size=100).estimate(RMSE, squared_errors(rng, rows)),
+        LikeUsers.by_activity(np.ones(rows), np.ones(5)).estimate(F1, visits),
+        paired_gain(RMSE, np.zeros(rows), *errors, cases),
+    ):
+        assert np.isfinite(estimate.value)
+        assert (estimate.interval is not None) == claimed
+
+
+def test_many_rows_whose_weight_is_on_a_few_give_no_interval():
+    weights = np.where(np.arange(500) < 3, 1000.0, 0.01)
+    tallies = squared_errors(np.random.default_rng(0), 500)
+    assert LikeRows(100, weights).estimate(RMSE, tallies).interval is None

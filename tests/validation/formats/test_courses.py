@@ -17,7 +17,7 @@ def path(tmp_path_factory):
 
 
 def ratings_format(pairs):
-    schema = {"user_id": pl.String, "business_id": pl.String}
+    schema = {"user_id": pl.String, "item_id": pl.String}
     return RatingsFormat(pl.DataFrame(pairs, schema, orient="row"))
 
 

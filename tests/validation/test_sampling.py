@@ -3,7 +3,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from validation.sampling import k_fold, last_reviews, random_rows
+from validation.sampling import k_fold, last_rows, random_rows
 
 
 @given(st.integers(1, 60), st.integers(2, 8), st.integers(0, 9))
@@ -19,7 +19,7 @@ def test_random_rows_follow_the_seed():
     assert list(random_rows(100, 0.1, 0)) != list(random_rows(100, 0.1, 1))
 
 
-def test_the_last_review_goes_by_day_then_id_in_byte_order_then_line():
+def test_the_last_row_goes_by_day_then_id_in_byte_order_then_line():
     rows = [
         *[
             ("ties", 2, "b"),
@@ -31,5 +31,5 @@ def test_the_last_review_goes_by_day_then_id_in_byte_order_then_line():
         *[("twice", 3, "a"), ("twice", 3, "a"), *[("twice", 1, "z")] * 3],
         *[("inactive", 9, "a")] * 4,
     ]
-    reviews = pl.DataFrame(rows, schema=["user", "day", "business"], orient="row")
-    assert list(last_reviews(reviews, "user", ["day", "business"])) == [0, 6]
+    ratings = pl.DataFrame(rows, schema=["user", "day", "item"], orient="row")
+    assert list(last_rows(ratings, "user", ["day", "item"])) == [0, 6]
