@@ -10,7 +10,7 @@ import numpy as np
 from features.errors import choose
 from podium.competitions import detect
 from podium.display import phrases
-from podium.display.results import Result
+from podium.display.results import Result, Table
 from podium.options import Options
 from validation.intervals import Estimate, LikeRows, paired_gain
 from validation.truth import file_answers
@@ -36,13 +36,24 @@ class Score(Result):
         if self.fault:
             yield f"No score: {self.fault}"
             return
-        yield f"Scored {self.rows:,} rows, with no misses."
+        yield f"Scored {self.rows:,} rows. Misses (rows with no prediction): 0."
         yield from (f"{name}: {estimate}" for name, estimate in self.scores.items())
+        yield from self._course()
+        for name, gain in self.gains.items():
+            yield f"Against the other file, {name} is {phrases.comparison(gain)}."
+
+    def in_notebook(self) -> Iterator[str | Table]:
+        yield next(self.summary())
+        columns = {"Metric": list(self.scores), "Score": list(map(str, self.scores.values()))}
+        if self.gains:
+            columns["Against the other file"] = list(map(phrases.comparison, self.gains.values()))
+        yield Table(list(columns), list(zip(*columns.values(), strict=True)))
+        yield from self._course()
+
+    def _course(self) -> Iterator[str]:
         yield from phrases.course(self.course)
         if signed := self.course.get("signed_errors"):
             yield f"Prediction minus actual: {phrases.listed(signed, ',', ': ')}."
-        for name, gain in self.gains.items():
-            yield f"Against the other file, {name} is {phrases.comparison(gain)}."
 
 
 def score(file: Path, source: Path, options: Options, against: Path | None = None) -> Score:

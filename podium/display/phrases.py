@@ -18,6 +18,8 @@ def estimated(metric: str, value: float, ends: Sequence[float] | None, basis: st
 
 
 def noise(gain: "Estimate") -> str:
+    if not gain.interval:
+        return "too few users to tell it from noise"
     return "more than noise" if gain.excludes_zero else "within noise"
 
 

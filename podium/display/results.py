@@ -21,13 +21,21 @@ class Result:
         """What the command line prints."""
         raise NotImplementedError
 
+    def in_notebook(self) -> Iterator[str | Table]:
+        return self.summary()
+
     def _repr_html_(self) -> str:
-        blocks = (_table(b) if isinstance(b, Table) else _tag("p", b) for b in self.summary() if b)
+        shown = filter(None, self.in_notebook())
+        blocks = (
+            _table(block) if isinstance(block, Table) else _tag("p", block) for block in shown
+        )
         # Jupyter would otherwise typeset whatever stands between two dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
 
 
 def _table(table: Table) -> str:
+    if not table.rows:
+        return ""
     head = "".join(_tag("th", heading) for heading in table.headings)
     rows = ("".join(_tag("td", cell) for cell in row) for row in table.cells())
     body = "".join(f"<tr>{row}</tr>" for row in rows)

@@ -25,6 +25,16 @@ def test_a_failed_check_exits_with_1_and_names_the_line(sample, write, cli):
     assert "a.csv, line 1: the header must be exactly" in out
 
 
+def test_a_described_folder_wants_its_samples_rows(sample, write, cli):
+    folder = sample / "ratings"
+    header, *rows = (folder / "sample_submission.csv").read_text().splitlines()
+    status, out, _ = cli("check", write("a.csv", header, *rows), folder, "--json")
+    assert (status, json.loads(out)["task"], json.loads(out)["rows"]) == (0, "ratings", len(rows))
+    status, out, _ = cli("check", write("a.csv", header, *rows[:-1]), folder)
+    assert status == 1
+    assert f"missing rows: expected {len(rows)}, found {len(rows) - 1}" in out
+
+
 def test_score_matches_by_pair(write, cli):
     truth = write("truth.csv", "user_id,business_id,stars", "a,x,5", "b,x,1", "a,x,4")
     file = write("f.csv", "business_id;user_id;prediction", "x;b;3", "x;a;5", "x;a;4.0", "z;z;1")
@@ -41,6 +51,28 @@ def test_a_file_that_misses_rows_gets_no_score(write):
     for result in (podium.score(part, truth), podium.score(whole, truth, against=part)):
         assert (result.ok, result.misses, result.scores, result.gains) == (False, 1, {}, {})
         assert "part.csv has no prediction for 1 of the 2 rows, first for row 2" in result.fault
+
+
+@pytest.mark.parametrize("given", [0, 1])
+def test_missing_rows_are_counted_and_exit_with_1(write, cli, given):
+    rows = [f"u{n},x,{n - 10}" for n in range(48)]
+    truth = write("truth.csv", "user,item,rating", *rows)
+    status, out, _ = cli("score", write("f.csv", "user,item,guess", *rows[:given]), truth, "--json")
+    result = json.loads(out)
+    assert (status, result["rows"], result["misses"], result["scores"]) == (
+        1,
+        given,
+        48 - given,
+        {},
+    )
+
+
+def test_scores_are_a_table_in_a_notebook_and_few_rows_claim_nothing(write):
+    truth = write("t.csv", "user,item,rating", "a,x,-8", "b,x,9")
+    near = write("near.csv", "user,item,rating", "a,x,-7", "b,x,8")
+    html = podium.score(truth, truth, against=near, metric="mae")._repr_html_()
+    assert "<tr><td>mae</td><td>0.0000 (no interval)</td><td>better by 1.0000" in html
+    assert "too few users to tell it from noise" in html
 
 
 def test_unclipped_predictions_fall_in_the_outer_bands(write):
@@ -125,9 +157,9 @@ def imported_by(code, cwd=None):
 
 def test_heavy_libraries_wait_until_they_are_used():
     assert not imported_by("import podium.cli") & {"numpy", "polars"}
-    tasks = imported_by("import podium.tasks.stars, podium.tasks.visits, podium.commands.score")
-    assert not tasks & {"numba", "lightgbm", "xgboost", "surprise", "optuna", "jax", "matplotlib"}
-    assert not tasks & {"scipy.linalg", "scipy.special"}
+    loaded = imported_by("import podium.commands.check, podium.commands.score")
+    assert not loaded & {"numba", "lightgbm", "xgboost", "surprise", "optuna", "jax", "matplotlib"}
+    assert not loaded & {"scipy.linalg", "scipy.special"}
 
 
 def test_a_features_file_in_the_notebooks_folder_does_not_hide_podiums_own(write, tmp_path):
