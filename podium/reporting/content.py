@@ -16,10 +16,11 @@ class Headline:
 
 @dataclass(frozen=True)
 class Note:
-    """A finding that needs no figure."""
+    """A finding that needs no figure, with any `points` listed below it."""
 
     subject: str
     text: str
+    points: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

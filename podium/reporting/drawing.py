@@ -77,8 +77,8 @@ def _bars(chart: Bars, axes: Axes) -> float:
     axes.margins(x=0.22)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=ROUND_STEPS))
-    tick = "{:.0%}" if chart.style.endswith("%") else "{:,g}"
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick.format(value)))
+    times, tick = (100, "{:g}%") if chart.style.endswith("%") else (1, "{:,g}")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: tick.format(value * times)))
     return _label_rows(axes, chart.labels, 0.08 + 0.17 * count)
 
 

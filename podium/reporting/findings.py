@@ -49,7 +49,7 @@ class Findings:
 
     @cached_property
     def baseline(self) -> Evaluation:
-        """The kind's baseline, which is fitted here if it is not in the stack."""
+        """Fitted here only if it is not in the stack."""
         name = self.pipeline.kind.baseline
         return self.contenders.get(name) or self.experiment.evaluate(self.pipeline.alone(name))
 

@@ -1,25 +1,31 @@
 """The sections of a report, in order. Each kind of task adds its own blocks to them."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
+from podium.competitions.competition import Split
 from podium.reporting import ratings, visits
-from podium.reporting.content import Block, Section
+from podium.reporting.content import Block, Note, Section
 from podium.reporting.drift import drift
 from podium.reporting.findings import Findings
-from podium.reporting.groupings import Grouper
+from podium.reporting.groupings import Grouping
 from podium.reporting.segments import by_segment, switching
 from podium.reporting.standings import standings
 from podium.reporting.uses import importance, tuning_history
 from podium.reporting.verdict import verdict
 
-KINDS: dict[str, tuple[Grouper, Callable[[Findings], dict[str, list[Block]]]]] = {
+Grouper: TypeAlias = Callable[[Split], list[Grouping]]
+OwnBlocks: TypeAlias = Callable[[Findings], dict[str, list[Block]]]
+
+KINDS: dict[str, tuple[Grouper, OwnBlocks]] = {
     "ratings": (ratings.groupings, ratings.blocks),
     "visits": (visits.groupings, visits.blocks),
 }
 
 
 def outline(findings: Findings) -> list[Section]:
-    groupings, own_blocks = KINDS[findings.pipeline.kind.name]
+    group, own_blocks = KINDS[findings.pipeline.kind.name]
+    groupings = group(findings.split)
     shared: dict[str, list[Block]] = {
         "Verdict": [*verdict(findings)],
         "Leaderboard": [*standings(findings)],
@@ -27,7 +33,7 @@ def outline(findings: Findings) -> list[Section]:
         "Errors": [],
         "What the model uses": [*importance(findings), *tuning_history(findings)],
         "Trust": [*drift(findings, groupings)],
-        "The data": [],
+        "The data": [Note("Inputs", "", findings.split.inputs)],
     }
     own = own_blocks(findings)
     return [Section(title, [*blocks, *own.get(title, [])]) for title, blocks in shared.items()]

@@ -8,15 +8,15 @@ import numpy as np
 from features.arrays import Flags, Floats
 from podium.reporting.content import Bars, Block, Omitted, Table
 from podium.reporting.findings import Findings
-from podium.reporting.groupings import Grouper, Grouping
+from podium.reporting.groupings import Grouping
 from podium.reporting.wording import axis_of, extremes, name_of, opening
 from solution.switch import LEAST_ROWS
 from validation.metrics import COVERAGE, RMSE, Metric
 
 
-def by_segment(findings: Findings, groupings: Grouper) -> Iterator[Block]:
+def by_segment(findings: Findings, groupings: list[Grouping]) -> Iterator[Block]:
     for metric in _shown_metrics(findings):
-        for grouping in groupings(findings.split.train, findings.split.validation.rows):
+        for grouping in groupings:
             yield _scores(findings, metric, grouping)
 
 
@@ -59,7 +59,7 @@ def _shown_metrics(findings: Findings) -> list[Metric]:
 
 
 def _scores(findings: Findings, metric: Metric, grouping: Grouping) -> Bars:
-    members = {int(code): grouping.codes == code for code in np.unique(grouping.codes)}
+    members = {int(code): grouping.validation == code for code in np.unique(grouping.validation)}
     series = {
         name: [_score(findings, metric, decisions, rows) for rows in members.values()]
         for name, decisions in findings.rivals.items()

@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 
 from podium.display.phrases import noise
+from podium.experiments.evaluation import learns_more
 from podium.experiments.leaderboard import Entry, rank
 from podium.reporting.ablation import ablate
 from podium.reporting.content import Block, Dots, Omitted, Table
 from podium.reporting.findings import Findings
 from podium.reporting.wording import axis_of, ends, name_of, opening, signed
+
+REFITTING = (
+    "Each score counts what its model will gain by training on the scored rows too, and the "
+    "differences do not. "
+)
 
 
 def standings(findings: Findings) -> Iterator[Block]:
@@ -22,7 +28,9 @@ def standings(findings: Findings) -> Iterator[Block]:
         intervals=[ends(entry.score) for entry in entries],
         style=".4f",
         caption="Lines are 95% intervals of the test score. They share most of their noise, so "
-        "judge a difference by the paired interval in the table.",
+        "judge a difference by the paired interval in the table."
+        if entries[0].score.interval
+        else "The scored rows are too few, or too unlike the test's, to give an interval.",
     )
     yield _losses(findings)
     heaviest = max(entries, key=lambda entry: entry.weight or 0)
@@ -39,8 +47,8 @@ def standings(findings: Findings) -> Iterator[Block]:
             ]
             for entry in entries
         ],
-        "In brackets, 95% intervals. Seconds add up every fold's fit, as timed when it ran; the "
-        "stack's include its predictors'.",
+        f"In brackets, 95% intervals. {REFITTING * learns_more(findings.split)}Seconds add up "
+        "every fold's fit, as timed when it ran; the stack's include its predictors'.",
     )
 
 

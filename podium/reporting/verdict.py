@@ -12,7 +12,9 @@ def verdict(findings: Findings) -> Iterator[Block]:
     metric, stack = findings.pipeline.metric, findings.stack
     estimate, gain = stack.estimate(), stack.gain_over(findings.baseline)
     yield Headline(
-        f"Estimated {name_of(metric)}", f"{estimate.value:.4f}", interval(estimate.interval)
+        f"Estimated {name_of(metric)}",
+        f"{estimate.value:.4f}",
+        opening(interval(estimate.interval)),
     )
     yield Headline(
         f"Against the baseline ({findings.pipeline.kind.baseline})",
@@ -26,6 +28,5 @@ def verdict(findings: Findings) -> Iterator[Block]:
     ]
     yield Note("Basis", f"Scores come from {findings.split.basis}. Their answers chose nothing.")
     yield Note("Other metrics", f"{opening('; '.join(others))}.")
-    yield Note("Inputs", " ".join(findings.split.inputs))
     if findings.notes:
-        yield Note("Notes", " ".join(findings.notes))
+        yield Note("Notes", "", findings.notes)

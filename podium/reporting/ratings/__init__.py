@@ -1,46 +1,64 @@
 """The parts of the report that only ratings have."""
 
 from features.arrays import Integers
-from features.columns import ITEM, USER
-from features.dataset import Dataset
+from features.columns import PAIR
+from features.dataset import Data, Dataset
+from features.yelp.sides import YelpSides
+from podium.competitions.competition import Split
 from podium.reporting.content import Block, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import COLD, Grouping
 from podium.reporting.ratings import data as description
 from podium.reporting.ratings import errors, trust
+from podium.reporting.ratings.bands import Bands, counted
 from validation.metrics import COVERAGE
 
 
-def groupings(data: Dataset, rows: Integers) -> list[Grouping]:
-    pairs, unit = data.unlabelled[rows], data.sides.nouns.ratings
-    caption = f"{description.counted(data)} Cold means no rating to train on."
-    found = []
-    for side in (USER, ITEM):
-        bands, codes = description.Bands.of(data, side), pairs[side].to_numpy()
-        warm = data.counts(side, data.known)[codes] > 0
-        names = (COLD, *bands.names)
+def groupings(split: Split) -> list[Grouping]:
+    train, final = _ratings(split.train), _ratings(split.final)
+    caption, found = f"{counted(final)} Cold means no rating to train on.", []
+    for side in PAIR:
+        bands = Bands.of(final, side)
         found.append(
-            Grouping(bands.who, unit, bands.axis, caption, names, (bands.codes[codes] + 1) * warm)
+            Grouping(
+                bands.who,
+                final.sides.nouns.ratings,
+                bands.axis,
+                caption,
+                (COLD, *bands.names),
+                validation=_codes(bands, train, split.validation.rows),
+                test=_codes(bands, final, split.test.rows),
+            )
         )
     return found
 
 
 def blocks(findings: Findings) -> dict[str, list[Block]]:
-    data = findings.split.train
-    assert isinstance(data, Dataset), "the kind decides the type of its data"
-    has_coverage = COVERAGE in findings.experiment.competition.metrics
-    no_coverage = Omitted("Coverage", "it is defined for a user's last review only")
+    data = _ratings(findings.split.train)
+    segments: list[Block] = []
+    totals: list[Block] = []
+    if isinstance(data.sides, YelpSides):
+        totals += trust.totals(findings, data)
+        if COVERAGE not in findings.experiment.competition.metrics:
+            segments.append(Omitted("Coverage", "it is defined for a user's last review only"))
     return {
-        "Segments": [] if has_coverage else [no_coverage],
+        "Segments": segments,
         "Errors": [*errors.errors(findings, data)],
-        "Trust": [
-            *trust.totals(findings, data),
-            *trust.withheld(findings, data),
-            *trust.unmatched(findings, data),
-        ],
+        "Trust": [*totals, trust.withheld(findings, data), trust.unmatched(findings, data)],
         "The data": [
             *description.missing_values(data),
             *description.spreads(data),
             *description.mean_ratings(data),
         ],
     }
+
+
+def _codes(bands: Bands, data: Dataset, rows: Integers) -> Integers:
+    members = data.unlabelled[bands.side].to_numpy()[rows]
+    is_warm = data.counts(bands.side, data.known)[members] > 0
+    return (bands.codes(data)[members] + 1) * is_warm
+
+
+def _ratings(data: Data) -> Dataset:
+    assert isinstance(data, Dataset), "the kind decides the type of its data"
+    return data

@@ -1,51 +1,22 @@
 """The data of a rating task: what is missing, who rates how much, and how kindly."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
 
 import polars as pl
 
-from features.arrays import Integers
 from features.columns import HAS_PROFILE, ID_OF, ITEM, PAIR, RATING, USER
 from features.dataset import Dataset
-from features.sides import CATEGORY, LABEL, NUMBER, REPORT, TAGS, Field
-from podium.reporting.content import Bars, Block, Dots, Omitted
+from features.sides import CATEGORY, LABEL, NUMBER, REPORT, TAGS
+from podium.reporting.content import Bars, Block, Dots, Note, Omitted
+from podium.reporting.ratings.bands import Bands, counted, plural
 from podium.reporting.shares import spread
 from podium.reporting.wording import extremes, opening
 from solution.switch import LEAST_ROWS
-from validation.segments import ACTIVITY_NAMES, POPULARITY_NAMES, by_activity, by_popularity
 
 MOST_GROUPS = 10
 MOST_FIELD_CHARTS = 4
 MOST_MISSING_BARS = 30
 GROUP = "group"
-
-
-@dataclass(frozen=True)
-class Bands:
-    """For each user or item, the position in `names` of how many ratings it has."""
-
-    who: str
-    axis: str
-    names: tuple[str, ...]
-    codes: Integers
-
-    @classmethod
-    def of(cls, data: Dataset, side: str) -> Self:
-        nouns, counts = data.sides.nouns, data.counts(side, data.pairs)
-        if side == USER:
-            return cls("users", f"User's {nouns.ratings}", ACTIVITY_NAMES, by_activity(counts))
-        axis = f"{opening(nouns.item)}'s {nouns.ratings}"
-        return cls(nouns.items, axis, POPULARITY_NAMES, by_popularity(counts))
-
-
-def plural(data: Dataset, side: str) -> str:
-    return "users" if side == USER else data.sides.nouns.items
-
-
-def counted(data: Dataset) -> str:
-    return f"{opening(data.sides.nouns.ratings)} are counted whether they are known or hidden."
 
 
 def missing_values(data: Dataset) -> Iterator[Block]:
@@ -69,29 +40,44 @@ def spreads(data: Dataset) -> Iterator[Block]:
 
 def mean_ratings(data: Dataset) -> Iterator[Block]:
     sides, ratings = data.sides, data.known.select(*PAIR, RATING)
-    fields = [
-        field
-        for side in (ITEM, USER)
-        for field in sides.select(side, CATEGORY, TAGS, NUMBER)
-        if REPORT in field.uses
-        and (sides.type_of(field) != NUMBER or sides.column(field).dtype == pl.Boolean)
-    ]
-    yield from (_commonest(data, field, ratings) for field in fields[:MOST_FIELD_CHARTS])
+    fields = {**_labelled(data, ITEM), **_labelled(data, USER)}
+    for (_, name), labels in list(fields.items())[:MOST_FIELD_CHARTS]:
+        yield _commonest(name.replace("_", " "), labels, ratings)
     if not fields:
         yield Omitted("Mean rating by category", "no side table has a category")
     for side in (ITEM, USER):
         bands = Bands.of(data, side)
-        means = _means(ratings, pl.Series(bands.codes[ratings[side]])).sort(GROUP)
+        means = _means(ratings, pl.Series(bands.codes(data)[ratings[side]])).sort(GROUP)
         means = means.with_columns(pl.Series(GROUP, bands.names).gather(means[GROUP]))
         phrase = f"{bands.who} with {{}} {sides.nouns.ratings}"
         yield _dots(means, bands.axis, phrase, counted(data))
 
 
-def _missing(who: str, shares: dict[str, float]) -> Bars:
-    shares = dict(sorted(shares.items(), key=lambda item: -item[1]))
-    complete, shown = sum(not share for share in shares.values()), list(shares)[:MOST_MISSING_BARS]
+def _labelled(data: Dataset, side: str) -> dict[tuple[str, str], pl.DataFrame]:
+    """Rows of `side` and `label` for each category or list. Several 0/1 columns make one list."""
+    sides = data.sides
+    fields = [f for f in sides.select(side, CATEGORY, TAGS, NUMBER) if REPORT in f.uses]
+    numbers = [field for field in fields if sides.type_of(field) == NUMBER]
+    flags = [f for f in numbers if sides.column(f).cast(pl.Float64).is_in([0.0, 1.0]).all()]
+    alone = flags if len(flags) == 1 else []
+    found = {(side, f.column): sides.labels(f) for f in fields if f not in numbers or f in alone}
+    if len(flags) > 1:
+        found[side, f"{side} flag"] = pl.concat(
+            sides.labels(flag)
+            .filter(pl.col(LABEL).cast(pl.Boolean))
+            .with_columns(pl.lit(flag.column).alias(LABEL))
+            for flag in flags
+        )
+    return found
+
+
+def _missing(who: str, shares: dict[str, float]) -> Block:
+    gaps = sorted((name for name in shares if shares[name]), key=lambda name: -shares[name])
+    if not gaps:
+        return Note(f"Missing values of {who}", f"None, in {', '.join(shares)}.")
+    shown = gaps[:MOST_MISSING_BARS]
     return Bars(
-        title=f"Fields of {who}: {complete} complete, and {len(shares) - complete} with gaps",
+        title=f"Fields of {who}: {len(shares) - len(gaps)} complete, and {len(gaps)} with gaps",
         x_label=f"Share of {who} without it",
         y_label="Field",
         labels=shown,
@@ -100,10 +86,10 @@ def _missing(who: str, shares: dict[str, float]) -> Bars:
     )
 
 
-def _commonest(data: Dataset, field: Field, ratings: pl.DataFrame) -> Block:
-    labelled = ratings.join(data.sides.labels(field), field.side, maintain_order="left_right")
+def _commonest(name: str, labels: pl.DataFrame, ratings: pl.DataFrame) -> Block:
+    labelled = ratings.join(labels, labels.drop(LABEL).columns, maintain_order="left_right")
     means = _means(labelled, pl.col(LABEL).cast(pl.String))
-    means, name = means.sort("len", GROUP, descending=[True, False]), field.column.replace("_", " ")
+    means = means.sort("len", GROUP, descending=[True, False])
     if means.is_empty():
         return Omitted(f"Mean rating by {name}", "it is given for nothing that is rated")
     cut = f"Only the most rated of {len(means):,} are shown." if len(means) > MOST_GROUPS else ""

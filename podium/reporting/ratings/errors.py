@@ -27,7 +27,7 @@ def errors(findings: Findings, data: Dataset) -> Iterator[Block]:
         f"{np.mean(np.abs(error) < step):.1%} of predictions are less than {step:g} off, and "
         f"{np.mean(np.abs(error) >= 2 * step):.1%} are {2 * step:g} or more off",
         ROWS,
-        f"Absolute error, {unit}",
+        f"Absolute error in {unit}",
         counts,
         f"Rows in each band, from the top: {'; '.join(f'{n:,}' for n in counts.values())}.",
     )
@@ -58,11 +58,13 @@ def _against_truth(truth: Floats, predictions: Floats, data: Dataset, step: floa
     first, last = (ends / half).round()
     levels, columns = np.unique(rows), np.arange(first, last + 1)
     low, high = (predictions[rows == level].mean() for level in levels[[0, -1]])
+    is_rounded = not np.allclose(rows * step, truth)
+    least, most = (f"{'about ' * is_rounded}{level * step:zg}" for level in levels[[0, -1]])
     return Grid(
-        title=f"True ratings of about {levels[0] * step:zg} are predicted at {low:.2f} on average, "
-        f"and those of about {levels[-1] * step:zg} at {high:.2f}",
+        title=f"True ratings of {least} are predicted at {low:z.2f} on average, and those of "
+        f"{most} at {high:z.2f}",
         x_label=f"Predicted {unit}, to the nearest {half:g}",
-        y_label=f"True {unit}, to the nearest {step:g}",
+        y_label=f"True {unit}" + f", to the nearest {step:g}" * is_rounded,
         rows=[f"{level * step:zg}" for level in levels],
         columns=[f"{column * half:zg}" for column in columns],
         shares=np.array([(nearest[rows == level, None] == columns).mean(0) for level in levels]),

@@ -11,8 +11,10 @@ from features.yelp.totals import uses_totals
 from podium.display.phrases import noise
 from podium.reporting.content import Block, Dots, Note, Omitted, Table
 from podium.reporting.findings import Findings
-from podium.reporting.ratings.data import plural
+from podium.reporting.ratings.bands import plural
 from podium.reporting.wording import axis_of, change, ends, name_of, signed
+from solution.predictor import SCORE
+from validation.intervals import paired_gain
 
 PROBE = "bayes"  # It uses the totals inside itself, so dropping features would not measure them.
 EXAMPLES = 3
@@ -23,15 +25,20 @@ def totals(findings: Findings, data: Dataset) -> Iterator[Block]:
     if not uses_totals(data, pipeline.builders):
         yield Omitted("What the score owes to profile totals", "this run uses none")
         return
-    probe = replace(pipeline, predictors={}, folds=1).alone(PROBE)
+    split, cases = findings.split, findings.cases
+    probe = replace(pipeline, predictors={}).only([PROBE])
     probe = probe.configured(pipeline.kind.presets["fast"].settings)
     others = {group: builder for group, builder in probe.builders.items() if group != TOTALS}
-    knowing, blind = map(findings.experiment.evaluate, (probe, replace(probe, builders=others)))
-    gain = knowing.gain_over(blind)
+    probes = {f"{PROBE} with totals": probe, f"{PROBE} without": replace(probe, builders=others)}
+    jobs = {label: each.job(PROBE, data) for label, each in probes.items()}
+    outputs = findings.experiment.runner.run(jobs)
+    predictions = {label: outputs[label].columns[SCORE][split.validation.rows] for label in jobs}
+    knowing, blind = predictions.values()
+    gain = paired_gain(metric, split.truth, knowing, blind, cases)
+    predictions[f"baseline ({pipeline.kind.baseline})"] = findings.baseline.decisions
     scores = {
-        f"{PROBE} with totals": knowing.estimate(),
-        f"{PROBE} without": blind.estimate(),
-        f"baseline ({pipeline.kind.baseline})": findings.baseline.estimate(),
+        label: split.resampler.estimate(metric, metric.tally(split.truth, values, cases))
+        for label, values in predictions.items()
     }
     best, *_, baseline = (score.value for score in scores.values())
     lead, size = metric.gain(best, over=baseline), noise(gain)
@@ -52,7 +59,7 @@ def totals(findings: Findings, data: Dataset) -> Iterator[Block]:
     )
 
 
-def withheld(findings: Findings, data: Dataset) -> Iterator[Block]:
+def withheld(findings: Findings, data: Dataset) -> Block:
     text = "Nothing: this task's rows are not split by time."
     if findings.split.splitter.name == "latest":
         text = "The held-out rows' ratings. The side tables are used as they stand."
@@ -62,10 +69,13 @@ def withheld(findings: Findings, data: Dataset) -> Iterator[Block]:
             "held-out reviews' stars, text and votes; and each user's tips from their held-out day "
             "on. Other profile fields and check-ins are used."
         )
-    yield Note("Withheld as future information", text)
+    return Note("Withheld as future information", text)
 
 
-def unmatched(findings: Findings, data: Dataset) -> Iterator[Block]:
+def unmatched(findings: Findings, data: Dataset) -> Block:
+    subject = "Ids without a profile"
+    if not any(data.sides.have_profiles(side).any() for side in PAIR):
+        return Omitted(subject, f"no table describes these users or {data.sides.nouns.items}")
     split, nouns, rows, absent = findings.split, data.sides.nouns, [], []
     tested = split.final.unlabelled[split.test.rows]
     for side in PAIR:
@@ -76,9 +86,8 @@ def unmatched(findings: Findings, data: Dataset) -> Iterator[Block]:
         rows.append([plural(data, side).capitalize(), *counts, ", ".join(lacking.head(EXAMPLES))])
         absent.append(len(lacking))
     if not any(absent):
-        yield Note("Ids without a profile", f"None: every user and {nouns.item} has one.")
-        return
-    yield Table(
+        return Note(subject, f"None: every user and {nouns.item} has one.")
+    return Table(
         f"No profile was found for {absent[0]:,} user ids and {absent[1]:,} {nouns.item} ids",
         ["Ids of", "In all", "Without a profile", "Their test rows", "For example"],
         rows,

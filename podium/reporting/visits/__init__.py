@@ -1,7 +1,8 @@
 """The parts of the report that only `visits` has."""
 
 from features.arrays import Integers
-from features.dataset import VisitData
+from features.dataset import Data, VisitData
+from podium.competitions.competition import Split
 from podium.reporting.content import Block, Note, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import COLD, Grouping
@@ -10,11 +11,14 @@ from podium.reporting.visits import scores
 from validation.segments import ACTIVITY_NAMES, by_activity
 
 
-def groupings(data: VisitData, rows: Integers) -> list[Grouping]:
-    visits = data.unlabelled[rows].sum(axis=1)
-    codes, names = (by_activity(visits) + 1) * (visits > 0), (COLD, *ACTIVITY_NAMES)
-    caption = "Cold means no visible visit."
-    return [Grouping("users", "visible visits", "Visible visits", caption, names, codes)]
+def groupings(split: Split) -> list[Grouping]:
+    def codes(data: Data, rows: Integers) -> Integers:
+        visits = data.unlabelled[rows].sum(axis=1)
+        return (by_activity(visits) + 1) * (visits > 0)
+
+    both = codes(split.train, split.validation.rows), codes(split.final, split.test.rows)
+    caption, names = "Cold means no visible visit.", (COLD, *ACTIVITY_NAMES)
+    return [Grouping("users", "visible visits", "Visible visits", caption, names, *both)]
 
 
 def blocks(findings: Findings) -> dict[str, list[Block]]:

@@ -36,12 +36,12 @@ def test_the_same_inputs_give_the_same_page(page, awkward_stars, fast):
 def test_every_block_keeps_text_as_text():
     text = "<i>\x00\uffff"
     chart = Bars(title=text, x_label=text, y_label=text, labels=[text], series={text: [1]})
-    blocks = [Headline(text, text, text), Note(text, text), Omitted(text, text), chart]
+    blocks = [Headline(text, text, text), Note(text, text, [text]), Omitted(text, text), chart]
     blocks.append(Table(text, [text], [[text]], text))
     html = render(text, text, [Section(text, blocks)]).decode()
     assert "<i>" not in html
     assert "\x00" not in html
-    assert html.count("&lt;i&gt;\\x00") == 17
+    assert html.count("&lt;i&gt;\\x00") == 18
     assert lettering(to_svg(chart)).count("<i>\\x00\\uffff") == 4
 
 
@@ -59,7 +59,7 @@ def test_spread_bands_double():
 
 def test_calibration_is_weighted_and_skips_empty_bands():
     expected, truth, weights = np.array([[0.1, 0.1, 0.9], [0, 1, 1], [3, 1, 4]])
-    chart = calibration(expected, truth, weights, np.array([0.3, 0.6]), "chance", "")
+    chart = calibration(expected, truth, weights, np.array([0.3, 0.6]), "probability", "")
     np.testing.assert_allclose(chart.series["stack"], [[0.1, 0.9], [0.25, 1]])
     assert "off by 0.125 " in chart.title
 

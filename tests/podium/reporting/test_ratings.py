@@ -1,5 +1,6 @@
 import json
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -7,6 +8,7 @@ import pytest
 
 import podium
 from podium.reporting.content import Bars, Dots, Grid, Headline, Lines, Note, Table
+from solution.ratings.bayes.model import Bayes
 
 TOTALS = "What the score owes to profile totals"
 DRIFT = "How the test rows differ from the validation rows"
@@ -24,7 +26,7 @@ def board(awkward_stars, fast, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def graded(board):
+def scored(board):
     tables = {path.stem: pl.read_parquet(path) for path in board.exported}
     return tables["predictions"].with_columns(tables["truth"]["stars"])
 
@@ -38,12 +40,12 @@ def table(told, first_heading):
     return found
 
 
-def test_the_verdict_is_the_submissions_estimate(told, awkward_stars, fast, graded):
+def test_the_verdict_is_the_submissions_estimate(told, awkward_stars, fast, scored):
     submission = podium.submit(awkward_stars, **fast)
     estimate, margin = told.blocks(Headline)
     assert estimate.value == f"{submission.estimate:.4f}"
     assert estimate.detail == "95% interval {:.4f} to {:.4f}".format(*submission.interval)
-    assert margin.value == f"{rmse(graded, 'bias') - rmse(graded):.4f} better"
+    assert margin.value == f"{rmse(scored, 'bias') - rmse(scored):.4f} better"
 
 
 def test_the_leaderboard_is_that_of_validate(told, board):
@@ -58,30 +60,30 @@ def test_the_blend_loses_most_without_its_best_predictor(tell, awkward_stars):
     assert losses.values[1] == pytest.approx(0, abs=0.01)
 
 
-def test_cold_businesses_are_scored_apart(told, graded, awkward_stars):
+def test_cold_businesses_are_scored_apart(told, scored, awkward_stars):
     trained = pl.read_csv(awkward_stars / "yelp_train.csv")["business_id"]
-    cold = graded.filter(~pl.col("business_id").is_in(trained.implode()))
+    cold = scored.filter(~pl.col("business_id").is_in(trained.implode()))
     chart = told.one(Bars, y_label="Business's reviews", x_label="RMSE (lower is better)")
     assert chart.labels[0] == f"cold ({len(cold)})"
     assert chart.series["stack"][0] == pytest.approx(rmse(cold))
     assert chart.series["baseline (bias)"][0] == pytest.approx(rmse(cold, "bias"))
     drift = told.one(Bars, y_label="Business's reviews", x_label="Share of rows")
-    assert drift.series["validation"][0] == pytest.approx(len(cold) / len(graded))
+    assert drift.series["validation"][0] == pytest.approx(len(cold) / len(scored))
     tested = pl.read_csv(awkward_stars / "yelp_test.csv")["business_id"]
     assert drift.series["test"][0] == pytest.approx(1 - tested.is_in(trained.implode()).mean())
 
 
-def test_errors_are_those_of_the_predictions(told, graded):
-    error = graded["stack"] - graded["stars"]
-    (absolute,) = told.one(Bars, y_label="Absolute error, stars").series.values()
+def test_errors_are_those_of_the_predictions(told, scored):
+    error = scored["stack"] - scored["stars"]
+    (absolute,) = told.one(Bars, y_label="Absolute error in stars").series.values()
     assert absolute[0] == pytest.approx((error.abs() < 1).mean())
     (signed,) = told.one(Bars, y_label="Predicted minus true stars").series.values()
     assert sum(signed[:4]) == pytest.approx((error < 0).mean())
-    fives = graded.filter(stars=5)["stack"]
+    fives = scored.filter(stars=5)["stack"]
     assert told.one(Grid).shares[4, 6] == pytest.approx(fives.is_between(3.75, 4.25).mean())
 
 
-def test_graded_answers_choose_nothing(tell, told, awkward_stars, tmp_path):
+def test_validation_answers_choose_nothing(tell, told, awkward_stars, tmp_path):
     folder = shutil.copytree(awkward_stars, tmp_path / "stars")
     val = pl.read_csv(folder / "yelp_val.csv")
     val.with_columns(stars=6 - pl.col("stars")).write_csv(folder / "yelp_val.csv")
@@ -92,13 +94,21 @@ def test_graded_answers_choose_nothing(tell, told, awkward_stars, tmp_path):
     assert ours == theirs
 
 
-def test_totals_are_measured_as_the_flag_would(told, awkward_stars, fast, graded):
+def test_totals_are_measured_as_the_flag_would(told, awkward_stars, fast, scored):
     blind = podium.validate(
         awkward_stars, profile_totals=False, predictors="bayes", stacker="blend", **fast
     )
     (chart,) = [chart for chart in told.blocks(Dots) if chart.title.startswith("Profile totals")]
-    expected = [rmse(graded, "bayes"), blind.entries[0].score.value, rmse(graded, "bias")]
+    expected = [rmse(scored, "bayes"), blind.entries[0].score.value, rmse(scored, "bias")]
     assert chart.values == pytest.approx(expected)
+
+
+def test_only_the_model_without_totals_is_fitted_for_the_report(tell, sample, tmp_path):
+    podium.submit(sample / "stars", preset="fast", workdir=tmp_path)
+    with patch.object(Bayes, "fit", autospec=True, side_effect=Bayes.fit) as fit:
+        fitted = tell(sample / "stars", workdir=tmp_path).result.fitted
+    assert (fitted, fit.call_count) == (["bayes"], 1)
+    assert "totals" not in fit.call_args.args[2].builders
 
 
 def test_the_data_is_described_from_the_files(told, awkward_stars):
@@ -126,9 +136,9 @@ def test_parts_without_data_say_why(tell, tmp_path):
     (tmp_path / "yelp_test.csv").write_text("user_id,business_id\n")
     told = tell(tmp_path, predictors="svd")
     assert told.omitted[ABLATION] == "it has only one"
-    assert told.omitted[DRIFT] == "the test file is empty"
+    assert told.omitted[DRIFT] == "there are no test rows"
     assert told.omitted[TOTALS] == "this run uses none"
-    assert {"Mean rating by city", "Missing values of users", "The tuning history"} < {
+    assert {"Mean rating by category", "Missing values of users", "The tuning history"} < {
         *told.omitted
     }
     assert told.blocks(Headline)[1].label == "Against the baseline (bias)"

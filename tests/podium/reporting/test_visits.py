@@ -1,9 +1,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from podium.tasks import load_task
 
 import podium
+from podium.competitions import COMPETITIONS
 from podium.options import Options
 from podium.reporting.content import Bars, Headline, Lines
 
@@ -21,10 +21,10 @@ def test_course_points_are_the_submissions(told, sample, fast):
 def test_precision_and_recall_speak_for_the_test_users(told, sample, fast, tmp_path):
     podium.validate(sample / "visits", tmp_path, **fast)
     named = pl.read_parquet(tmp_path / "predictions.parquet")["stack"].to_numpy()
-    competition = load_task("visits").load(sample / "visits", Options())
-    weights = competition.graded.cases.weights[:, None]
-    hits = (weights * named * competition.truth).sum()
-    precision, recall = hits / (weights * named).sum(), hits / (weights * competition.truth).sum()
+    split = COMPETITIONS["visits"].split(sample / "visits", Options())
+    weights = split.validation.weights[:, None]
+    hits = (weights * named * split.truth).sum()
+    precision, recall = hits / (weights * named).sum(), hits / (weights * split.truth).sum()
     f1 = 2 * precision * recall / (precision + recall)
     assert told.one(Bars, y_label="Measure").series["stack"] == pytest.approx(
         [precision, recall, f1]
