@@ -1,7 +1,7 @@
 """What `recommend` and `similar` share: their source, and the entries of a list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,15 @@ class Source:
 
     path: Path
     options: Options
+
+    def __post_init__(self) -> None:
+        if not self.path.exists():
+            raise InputError.at(self.path, None, "no such folder, and no such saved model")
+        if self.path.is_file() and (self.options.task or self.options.test):
+            raise InputError.at(self.path, None, "is a file; --task and --test are for a folder")
+        if self.path.is_dir() and self.options.plugins:
+            cause = "is a folder; here, --plugin names what a saved model was fitted with"
+            raise InputError.at(self.path, None, cause)
 
     @cached_property
     def model(self) -> "Model | None":
@@ -67,8 +76,12 @@ class BusinessSuggestion:
 Suggestion = ItemSuggestion | BusinessSuggestion
 
 
+def is_yelp(catalogue: Catalogue) -> bool:
+    return catalogue.nouns != Nouns()
+
+
 def suggestions(catalogue: Catalogue, scored: Scored, picks: Integers) -> list[Suggestion]:
-    entry = ItemSuggestion if catalogue.nouns == Nouns() else BusinessSuggestion
+    entry = BusinessSuggestion if is_yelp(catalogue) else ItemSuggestion
     return [
         entry(catalogue.id_of(pick), catalogue.name_of(pick), score, scored.reason(pick))
         for pick, score in zip(picks.tolist(), scored.scores[picks].tolist(), strict=True)
@@ -76,9 +89,13 @@ def suggestions(catalogue: Catalogue, scored: Scored, picks: Integers) -> list[S
 
 
 def as_table(entries: Sequence[Suggestion]) -> Table:
-    rows = [(*vars(entry).values(),) for entry in entries]
-    headings = [name.capitalize() for name in vars(entries[0])] if entries else []
-    return Table(headings, [(key, name, f"{score:.6f}", why) for key, name, score, why in rows])
+    rows = [astuple(entry) for entry in entries]
+    headings = [field.name.capitalize() for field in fields(entries[0])] if entries else []
+    cells = [[key, name, f"{score:.6f}", reason] for key, name, score, reason in rows]
+    if headings[:1] == ["Item"] and all(key == name for key, name, *_ in rows):
+        for row in (headings, *cells):  # Items without names go by their ids.
+            del row[1]
+    return Table(headings, cells)
 
 
 def require_top(top: int) -> None:

@@ -16,6 +16,7 @@ from features.dataset import Dataset
 from features.errors import InputError, choose
 from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
 from podium.display.results import Result, Table
+from podium.execution.plugins import blaming_plugins
 from podium.experiments.configuration import make_pipeline
 from podium.options import Options
 from solution.lists.methods import METHODS, Method, Query
@@ -81,7 +82,7 @@ def recommend(path: Path, options: Options, request: Request) -> list[Recommenda
         request = replace(request, method=SAVED_MODEL)
     erased = _columns(request.among, catalogue)
     # The matrices are thin, so more threads only wait for each other, and change the last bits.
-    with threadpool_limits(1):
+    with threadpool_limits(1), blaming_plugins(options.plugins):
         named = _method(source, request.method, erased) if request.method else None
         return [_list(catalogue, user, request, named, erased, options.seed) for user in users]
 
@@ -112,6 +113,8 @@ def _list(
         notes.append(
             f"Left out {visited:,} of columns {request.among}, which the user has visited."
         )
+    if request.liked and method not in METHODS and not catalogue.is_matrix:
+        notes.append("A rating predictor does not learn from --liked, so those are only left out.")
     if len(picks) < top:
         notes.append(f"No other {catalogue.nouns.item} is left to suggest.")
     whom = None if user is None else catalogue.users[user]
@@ -122,22 +125,22 @@ def _method(source: Source, name: str, erased: Flags) -> Method:
     """The prefix reaches a predictor whose name a top-list method has too."""
     if name in METHODS:
         return METHODS[name]
-    if source.model and name == SAVED_MODEL:
-        return partial(by_rating_model, source.model.fitted)
     competition, bare = source.competition, name.removeprefix(PREDICTOR_PREFIX)
+    saved = source.model.fitted if source.model else None
+    if saved and name == SAVED_MODEL:
+        return partial(by_rating_model, saved)
+    if saved and bare in saved.pipeline.predictors:
+        member = RatingModel.alone(saved.pipeline.only([bare]), saved.data)
+        return partial(by_rating_model, replace(member, members=saved.members))
     if bare not in competition.kind.predictors:
-        listed = [PREDICTOR_PREFIX * (p in METHODS) + p for p in competition.kind.predictors]
-        choose(dict.fromkeys([*METHODS, *listed]), name, "method")
+        predictors = [*(saved.pipeline.predictors if saved else ()), *competition.kind.predictors]
+        listed = [PREDICTOR_PREFIX * (each in METHODS) + each for each in predictors]
+        choose(dict.fromkeys([*[SAVED_MODEL] * bool(saved), *METHODS, *listed]), name, "method")
     pipeline = make_pipeline(competition, replace(source.options, predictors=[bare]), [])
     if source.catalogue.is_matrix:
-        return partial(
-            by_visit_predictor, pipeline.predictors[bare], pipeline.context(bare), erased
-        )
-    data = (
-        source.model.fitted.data
-        if source.model
-        else competition.split(source.path, source.options).final
-    )
+        predictor, context = pipeline.predictors[bare], pipeline.context(bare)
+        return partial(by_visit_predictor, predictor, context, erased)
+    data = saved.data if saved else competition.split(source.path, source.options).final
     assert isinstance(data, Dataset), "what is no matrix holds ratings"
     return partial(by_rating_model, RatingModel.alone(pipeline, data))
 

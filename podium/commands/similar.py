@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from features.columns import ITEM
-from features.sides import Nouns
-from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
+from podium.commands.lists import Source, Suggestion, as_table, is_yelp, require_top, suggestions
 from podium.display.results import Result, Table
 from podium.options import Options
 from solution.lists.clusters import clusters
 from solution.lists.content import Content
+from solution.lists.fans import Fans
 from solution.lists.methods import Scored
 from solution.lists.ranking import best
-from solution.lists.visitors import Visitors
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,10 @@ class Cluster:
 
 @dataclass(frozen=True)
 class Similar(Result):
-    """`space` is "content" or "visitors". `weights` are those of this item's own traits."""
+    """`space` is "content", or else "fans", which in a Yelp folder are "visitors".
+
+    `weights` are those of this item's own traits.
+    """
 
     name: str
     space: str
@@ -36,12 +38,12 @@ class Similar(Result):
     similar: list[Suggestion]
     notes: list[str]
 
-    def _lines(self, key: int | str) -> Iterator[str | Table]:
-        yield f"Like {self.name!r} ({key}), by {self.space}:"
+    def _lines(self, subject: str, items: str) -> Iterator[str | Table]:
+        yield f"Like {subject}, by {self.space}:"
         yield as_table(self.similar)
         yield from self.notes
         if self.cluster:
-            yield f"Its cluster: {self.cluster.name!r}, with {self.cluster.size:,} members."
+            yield f"Its cluster: {self.cluster.name!r}, with {self.cluster.size:,} of the {items}."
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class SimilarItems(Similar):
     item: int | str
 
     def summary(self) -> Iterator[str | Table]:
-        return self._lines(self.item)
+        subject = f"item {self.item}" if self.name == self.item else f"{self.name!r} ({self.item})"
+        return self._lines(subject, "items")
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class SimilarBusinesses(Similar):
     business: int | str
 
     def summary(self) -> Iterator[str | Table]:
-        return self._lines(self.business)
+        return self._lines(f"{self.name!r} ({self.business})", "businesses")
 
 
 def similar(path: Path, options: Options, item: int | str, top: int) -> Similar:
@@ -65,7 +68,8 @@ def similar(path: Path, options: Options, item: int | str, top: int) -> Similar:
     catalogue = Source(path, options).catalogue
     code = catalogue.find_item(item)
     has_traits = code in catalogue.traits[ITEM]
-    space = Content.of(catalogue, options.seed) if has_traits else Visitors.of(catalogue)
+    fans = "visitors" if is_yelp(catalogue) else "fans"
+    space = Content.of(catalogue, options.seed) if has_traits else Fans.of(catalogue, fans)
     point = space.points[code].toarray()
     cosines = space.points @ point
 
@@ -75,9 +79,9 @@ def similar(path: Path, options: Options, item: int | str, top: int) -> Similar:
     too_few = f"No other {catalogue.nouns.item} has anything in common with it."
     labels = clusters(space.points, options.seed)
     members = np.flatnonzero(labels == labels[code])
-    return (SimilarItems if catalogue.nouns == Nouns() else SimilarBusinesses)(
+    return (SimilarBusinesses if is_yelp(catalogue) else SimilarItems)(
         catalogue.name_of(code),
-        "content" if has_traits else "visitors",
+        "content" if has_traits else fans,
         Cluster(space.describe(members), len(members)) if point.any() else None,
         space.weights_of(code) if isinstance(space, Content) else {},
         suggestions(catalogue, Scored(cosines, partial(space.shared, code)), picks),

@@ -24,7 +24,7 @@ class Query:
     """`user` is a row of the catalogue, or None for someone new, and `liked` their items.
 
     The user's cells outside the `visible` columns count as unknown. `keep_row` counts the user
-    among an item's visitors in its cosine with another.
+    among an item's fans in its cosine with another.
     """
 
     catalogue: Catalogue
@@ -41,6 +41,16 @@ class Query:
     @cached_property
     def row(self) -> Sparse:
         return Sparse(np.bincount(self.own, minlength=len(self.visible))[None], dtype=np.float64)
+
+    @cached_property
+    def stored(self) -> Integers:
+        """The user's likes as the catalogue has them."""
+        return self.catalogue.liked[[] if self.user is None else [self.user]].indices
+
+    @cached_property
+    def popularity(self) -> Floats:
+        """How many of the other users like each item."""
+        return self.catalogue.popularity - np.bincount(self.stored, minlength=len(self.visible))
 
     @cached_property
     def others(self) -> Sparse:
@@ -81,7 +91,7 @@ def _shared_factors(catalogue: Catalogue, seed: int) -> tuple[ImplicitAls, Float
 def _factors(liked: Sparse, seed: int) -> tuple[ImplicitAls, Floats]:
     # The usual penalty would shrink the factors of a tiny folder to nothing.
     model = ImplicitAls(penalty=min(ImplicitAls.penalty, 1 + liked.nnz**0.5 / 4))
-    # Someone with one like links no two items, and they are half of a review table's users.
+    # Someone with one like links no two items, and they are often half of all users.
     return model, model.factorise(liked[liked.sum(axis=1) > 1], seed)
 
 
@@ -96,14 +106,24 @@ def item_item(query: Query) -> Scored:
 
 
 def svd(query: Query) -> Scored:
-    return _through(TruncatedSvd().links(query.everyone, query.seed), query, query.row)
+    links = (
+        _shared_axes(query.catalogue, query.seed)
+        if np.array_equal(query.own, np.sort(query.stored))
+        else TruncatedSvd().links(query.everyone, query.seed)
+    )
+    return _through(links, query, query.row)
+
+
+@lru_cache(maxsize=1)
+def _shared_axes(catalogue: Catalogue, seed: int) -> Links:
+    return TruncatedSvd().links(catalogue.liked, seed)
 
 
 def content(query: Query) -> Scored:
     """The mean cosine with the user's items, in the space of their traits."""
     if query.catalogue.traits.is_empty():
         noun = query.catalogue.nouns.item
-        raise InputError(f"the content method needs {noun} profiles, and this folder has none")
+        raise InputError(f"the content method needs {noun} profiles with categories, and has none")
     space = Content.of(query.catalogue, query.seed)
     taste = space.centre(query.own)
     return Scored(
@@ -113,18 +133,20 @@ def content(query: Query) -> Scored:
 
 
 def popular(query: Query) -> Scored:
-    fans = query.others.sum(axis=0)
+    fans = query.popularity
     return Scored(fans, lambda item: f"liked by {fans[item]:,.0f} of the other users")
 
 
 def _through(links: Links, query: Query, row: Sparse) -> Scored:
-    """The reason names the user's items that add most to the score."""
+    return Scored(
+        links.scores(row)[0],
+        lambda item: goes_with(query, links.parts(query.own, np.array([item]))[:, 0]),
+    )
 
-    def reason(item: int) -> str:
-        behind = query.own[leading(links.parts(query.own, np.array([item]))[:, 0])]
-        return _because("goes with", [query.catalogue.name_of(code) for code in behind])
 
-    return Scored(links.scores(row)[0], reason)
+def goes_with(query: Query, parts: Floats) -> str:
+    """A reason that names those of the user's items with the largest parts in a score."""
+    return _because("goes with", list(map(query.catalogue.name_of, query.own[leading(parts)])))
 
 
 def _because(verb: str, causes: list[str]) -> str:

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from features.arrays import Flags
+from features.arrays import Flags, Floats
 from features.columns import ITEM, ITEM_ID, USER
 from features.dataset import VisitData
 from features.errors import InputError
 from solution.fits import answer
-from solution.lists.methods import Query, Scored, item_item
+from solution.lists.methods import Query, Scored, goes_with
 from solution.predictor import SCORE, Context, Predictor
 from solution.ratings.model import RatingModel
 
@@ -18,7 +18,7 @@ def by_rating_model(model: RatingModel, query: Query) -> Scored:
     catalogue, ids = query.catalogue, model.data.sides.ids
     user = None if query.user is None else ids[USER].find(catalogue.users[[query.user]]).item()
     if user is None:
-        raise InputError("a rating predictor needs a --user who is in the competition's files")
+        raise InputError("a rating predictor needs a --user who is in the data that it learns from")
     items = ids[ITEM].find(catalogue.items[ITEM_ID])
     pairs = items.drop_nulls().to_frame().with_columns(pl.lit(user, items.dtype).alias(USER))
     scores = np.full(len(items), np.nan)
@@ -34,14 +34,19 @@ def by_visit_predictor(model: Predictor, context: Context, erased: Flags, query:
             "rest: it needs some users, and --among with some of the columns"
         )
     others, row = query.others.astype(np.float32), query.row[:, ~erased].astype(np.float32)
-    data, scores = (
-        VisitData(others[:, ~erased], others[:, erased].toarray(), row),
-        np.full(len(erased), np.nan),
-    )
+    data = VisitData(others[:, ~erased], others[:, erased].toarray(), row)
+    scores = np.full(len(erased), np.nan)
     scores[erased] = answer("--method", model.fit(data, context), data, row)[SCORE].ravel()
     return _with_reasons(scores, query)
 
 
-def _with_reasons(scores: np.ndarray, query: Query) -> Scored:
+def _with_reasons(scores: Floats, query: Query) -> Scored:
     """A predictor gives no account of itself, so the reason is that of the item cosine."""
-    return Scored(scores, item_item(query).reason)
+    fans = query.catalogue.fans
+    own, norms = fans[query.own], np.sqrt(np.maximum(query.popularity + query.keep_row, 1))
+
+    def reason(item: int) -> str:
+        # The user does not have the candidate, so their own row adds nothing to the counts.
+        return goes_with(query, own @ fans[[item]].toarray()[0] / norms[query.own])
+
+    return Scored(scores, reason)

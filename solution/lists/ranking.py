@@ -34,10 +34,10 @@ def maximal_marginal_relevance(
     pool = pool[: max(top, np.count_nonzero(scores[pool] > 0))]
     if len(pool) <= top:
         return pool
-    visitors = unit_rows(catalogue.fans)
-    pooled = visitors[pool]
+    points = unit_rows(catalogue.fans)
+    pooled = points[pool]
     worth = _spread(scores[pool]) - _spread(np.log1p(catalogue.popularity[pool]))
-    likeness = (pooled @ visitors[own].T).toarray().max(axis=1, initial=0)
+    likeness = (pooled @ points[own].T).toarray().max(axis=1, initial=0)
     picks = []
     for _ in range(top):
         picks.append(pick := int((worth - _spread(likeness)).argmax()))

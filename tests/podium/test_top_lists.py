@@ -1,4 +1,4 @@
-"""`recommend` and `similar`: dense references, cases worked on paper, and planted answers."""
+"""`recommend` and `similar` on Yelp folders: dense references, paper cases, planted answers."""
 
 import json
 
@@ -179,6 +179,14 @@ def test_a_registered_predictor_is_a_method(sample, town):
     assert scores("predictor:item-item") == pytest.approx(scores("item-item"), rel=1e-4)
     stars = [each.score for each in podium.recommend(town, "u0", method="bias").recommendations]
     assert 4.5 < stars[-1] <= stars[0] <= 5
+
+
+def test_a_predictor_gives_the_reasons_of_the_item_cosine(sample):
+    def reasons(method):
+        result = podium.recommend(sample / "visits", 2, method=method, among="1-100", top=100)
+        return {each.business: each.reason for each in result.recommendations}
+
+    assert reasons("ease") == reasons("item-item")
 
 
 def test_similar_weighs_the_traits_that_predict_stars(town):
