@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import podium
 from features.errors import InputError
 from podium.sample import write_sample
 from validation.formats import VisitsFormat
@@ -43,8 +44,8 @@ def reviews(sample):
 
 def test_each_task_gets_its_files(tmp_path):
     folders = write_sample(tmp_path, scale=TINY)
-    assert set(folders) == set(tmp_path.iterdir())
-    assert {folder.name: {path.name for path in folder.iterdir()} for folder in folders} == {
+    assert folders == [tmp_path / course for course in ("visits", "stars", "last-review")]
+    assert {f.name: {path.name for path in f.iterdir()} for f in tmp_path.iterdir()} == {
         "visits": {
             "user-business.csv",
             "business.csv",
@@ -53,7 +54,22 @@ def test_each_task_gets_its_files(tmp_path):
         },
         "stars": {"yelp_train.csv", "yelp_val.csv", "yelp_test.csv", "review_train.json", *SIDES},
         "last-review": {"review.json", *SIDES},
+        "ratings": {"train.csv", "test.csv", "sample_submission.csv", "users.csv", "movies.csv"},
     }
+
+
+def test_the_command_names_every_folder(tmp_path, cli):
+    status, out, _ = cli("sample", tmp_path, "--scale", TINY, "--json")
+    assert (status, set(json.loads(out)["folders"])) == (0, set(map(str, tmp_path.iterdir())))
+
+
+def test_the_described_competition_has_half_stars_and_a_sample_that_fits(sample):
+    folder = sample / "ratings"
+    train, test = (pl.read_csv(folder / name) for name in ("train.csv", "test.csv"))
+    assert set(train["rating"]) == set(np.arange(0.5, 5.5, 0.5))
+    assert "rating" not in test
+    assert test.join(train, ["userId", "movieId"]).is_empty()
+    assert podium.check(folder / "sample_submission.csv", folder).rows == len(test)
 
 
 def test_the_seed_decides_the_bytes(tmp_path):
