@@ -6,11 +6,11 @@ from pathlib import Path
 
 from features.arrays import Floats
 from podium.competitions.competition import Split
-from podium.experiments.changes import suspected_leak
 from podium.experiments.configuration import STACK
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
 from podium.experiments.leaderboard import contenders
+from podium.experiments.leaks import suspected_leak
 from solution.pipeline import Pipeline
 from validation.cases import Cases
 
