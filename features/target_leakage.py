@@ -6,6 +6,7 @@ more closely than the noise of that mean allows.
 """
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -23,19 +24,25 @@ NOISE_LEFT, RARITY = 0.5, 1e-6
 
 
 def leaking_fields(known: pl.DataFrame, sides: Sides) -> list[Field]:
-    leaking = []
+    leaking: list[Field] = []
     for side in PAIR:
-        if not (fields := sides.select(side, NUMBER, CATEGORY)):
-            continue
-        counts, means, noise = _summaries(known, side, len(sides.table(side)))
-        for field in fields:
-            column = sides.column(field)
-            if any(
-                _too_good(_design(column.gather(rows), counts[rows]), means[rows], noise[rows])
-                for rows in _strata(np.where(column.is_null().to_numpy(), 0, counts))
-            ):
-                leaking.append(field)
+        fields = sides.select(side, NUMBER, CATEGORY)
+        leaking += compress(fields, are_leaking(known, side, [sides.column(f) for f in fields]))
     return leaking
+
+
+def are_leaking(known: pl.DataFrame, side: str, columns: list[pl.Series]) -> list[bool]:
+    """Each column has a value, or a null, for each code of the side."""
+    if not columns:
+        return []
+    counts, means, noise = _summaries(known, side, len(columns[0]))
+    return [
+        any(
+            _too_good(_design(column.gather(rows), counts[rows]), means[rows], noise[rows])
+            for rows in _strata(np.where(column.is_null().to_numpy(), 0, counts))
+        )
+        for column in columns
+    ]
 
 
 def _summaries(known: pl.DataFrame, side: str, size: int) -> tuple[Integers, Floats, Floats]:

@@ -197,6 +197,11 @@ class FittedPipeline:
         )
         return self.stack.decide(meta.weighted(weights), self.pipeline.metric)
 
+    def fitted_on(self, data: Data) -> Ensemble:
+        """The members as fitted on other data, to be put under the same stack."""
+        jobs = {name: self.pipeline.job(name, data) for name in self.pipeline.members}
+        return Ensemble(data, self.runner.run(jobs))
+
     def restacked(self, pipeline: Pipeline) -> Self:
         """The same fits under another stacker, or with fewer predictors."""
         return replace(self, pipeline=pipeline)

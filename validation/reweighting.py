@@ -36,7 +36,7 @@ class Reweighting:
         return 0.0 if self.lacking else effective_size(self.weights)
 
 
-def effective_size(weights: Floats) -> float:
+def effective_size(weights: Floats | Integers) -> float:
     return float(weights.sum() ** 2 / max(weights @ weights, 1e-30))
 
 
@@ -83,7 +83,7 @@ def _traits(data: Dataset, pairs: pl.DataFrame, growth: float) -> Iterator[tuple
         gaps = _band(np.sqrt(np.nan_to_num(since, posinf=0)) + 1)
         yield "the time since the user's previous rating", gaps
         yield "which rows follow their user's training ratings", np.where(np.isinf(until), 1, -1)
-        ages = (data.known[DAY].max() - pairs[DAY]).to_numpy()
+        ages = data.known[DAY].to_numpy().max() - pairs[DAY].to_numpy()
         yield "their dates", np.where(ages > 0, _band(np.abs(ages) / 7 + 1), -1)
 
 

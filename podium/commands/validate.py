@@ -13,11 +13,12 @@ from podium.competitions import detect
 from podium.display import phrases
 from podium.display.results import Result, Table
 from podium.execution.progress import stage
-from podium.experiments.changes import suspected_leak, verdict
+from podium.experiments.changes import verdict
 from podium.experiments.configuration import STACK
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import open_experiment
 from podium.experiments.leaderboard import Entry, as_table, contenders, rank
+from podium.experiments.leaks import suspected_leak
 from podium.options import Options
 from podium.store.files import write_whole
 from validation.intervals import Estimate
@@ -67,11 +68,8 @@ def validate(folder: Path, options: Options, export: Path | None = None) -> Lead
     with open_experiment(competition, folder, options) as experiment:
         evaluations = contenders(experiment.evaluation)
         with stage(experiment.runner.bars, "Stacking"):
-            entries, judged, leak = (
-                rank(evaluations),
-                verdict(experiment),
-                suspected_leak(experiment),
-            )
+            entries, judged = rank(evaluations), verdict(experiment, folder)
+            leak = suspected_leak(experiment)
     if export:
         for name, table in _tables(evaluations).items():
             table.write_parquet(content := io.BytesIO())

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from podium.execution.progress import stage
-from podium.experiments.changes import require_no_leak
 from podium.experiments.experiment import Experiment
+from podium.experiments.leaks import require_no_leak
 from podium.store.files import drafting
 from solution.predictor import SCORE
 from validation.formats import Format

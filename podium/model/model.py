@@ -17,9 +17,9 @@ from features.tables import Names
 from podium.display import phrases
 from podium.display.results import Result, Table
 from podium.execution.plugins import blaming_plugins
-from podium.experiments.changes import require_no_leak
 from podium.experiments.experiment import Experiment
 from podium.experiments.leaderboard import contenders, rank
+from podium.experiments.leaks import require_no_leak
 from podium.model import saved
 from podium.options import Place, to_path
 from solution.ratings.model import RatingModel

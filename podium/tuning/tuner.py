@@ -8,8 +8,8 @@ from pathlib import Path
 from podium.display import phrases
 from podium.display.results import Result, Table
 from podium.execution.progress import stage
-from podium.experiments.changes import require_no_leak
 from podium.experiments.experiment import Experiment
+from podium.experiments.leaks import require_no_leak
 from podium.store.studies import open_studies
 from podium.store.tuned import Tuned, write_tuned
 from podium.tuning.holdouts import Holdouts

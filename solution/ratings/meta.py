@@ -17,12 +17,14 @@ from solution.stacking import EXPECTED, MetaFeatures, Stack
 from solution.trees import group_shares
 from solution.weighting import blend_weights, blended
 from validation.metrics import Metric
+from validation.reweighting import effective_size
 from validation.sampling import group_k_fold
 
 if TYPE_CHECKING:
     from xgboost import Booster, DMatrix
 
-LEAST_ROWS, LEAST_GROUPS = 500, 30
+# Rows that share an error count as one.
+LEAST_ROWS = 500
 STOPPING_PARTS = 6
 # Rounds times the learning rate: the most to take, and how much may pass with no gain.
 MOST_TRAVEL, PATIENCE = 30, 1.2
@@ -52,8 +54,7 @@ class MetaLearner(UsesFeatures):
 
     def fit(self, meta: MetaFeatures, truth: Floats, metric: Metric, seed: int) -> Stack:
         groups = np.arange(len(truth)) if meta.cases.groups is None else meta.cases.groups
-        too_few = len(truth) < LEAST_ROWS or len(np.unique(groups)) < LEAST_GROUPS
-        if too_few or len(meta.scale.levels) == 1:
+        if effective_size(np.bincount(groups)) < LEAST_ROWS or len(meta.scale.levels) == 1:
             return RatingBlend().fit(meta, truth, metric, seed)
         from xgboost import QuantileDMatrix
 
