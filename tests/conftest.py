@@ -29,6 +29,14 @@ def sample(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def large_sample(tmp_path_factory):
+    """The same at full size, for effects that noise would hide in the small one."""
+    folder = tmp_path_factory.mktemp("large")
+    write_sample(folder)
+    return folder
+
+
 @pytest.fixture
 def copy_of(sample, tmp_path):
     """Makes a copy of one task's sample folder, to be changed."""

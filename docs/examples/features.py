@@ -4,17 +4,17 @@ import polars as pl
 
 
 def harshness(data, pairs):
-    """A feature builder: numeric columns, keyed by user, business or both."""
-    return data.known.group_by("user").agg(lowest=pl.col("stars").min())
+    """A feature builder: numeric columns, keyed by user, item or both."""
+    return data.known.group_by("user").agg(lowest=pl.col("rating").min())
 
 
 @dataclass(frozen=True)
-class BusinessMedian:
+class ItemMedian:
     def fit(self, data, context):
         """Returns the function that predicts. NaN falls back to the bias model."""
-        medians = data.known.group_by("business").agg(pl.col("stars").median())
-        return lambda pairs: pairs.join(medians, "business", "left", maintain_order="left")["stars"]
+        medians = data.known.group_by("item").agg(pl.col("rating").median())
+        return lambda pairs: pairs.join(medians, "item", "left", maintain_order="left")["rating"]
 
 
 FEATURES = {"harshness": harshness}
-PREDICTORS = {"business-median": BusinessMedian()}
+PREDICTORS = {"item-median": ItemMedian()}

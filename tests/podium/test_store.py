@@ -13,6 +13,7 @@ import pytest
 
 import podium
 from podium import InputError
+from podium.competitions import stars
 from podium.store import cache
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "features.py"
@@ -90,10 +91,13 @@ def test_a_damaged_cache_entry_is_recomputed(sample, quick, damage):
 
 def test_the_documented_plugin_joins_the_stack(sample, quick, cli):
     board = podium.validate(sample / "stars", plugins=[EXAMPLE], **quick)
-    assert "business-median" in [entry.name for entry in board.entries]
+    assert "item-median" in [entry.name for entry in board.entries]
     assert board.change.low <= board.change.value <= board.change.high
     words = ("--plugin", EXAMPLE, "--preset", "fast", "--workdir", quick["workdir"])
-    assert "your change is" in cli("validate", sample / "stars", *words)[1]
+    shown = cli("validate", sample / "stars", *words)[1]
+    assert "your change is" in shown
+    assert f"{board.before:.4f} before, {board.after:.4f} after" in shown
+    assert board.before == podium.submit(sample / "stars", **quick).estimate
 
 
 def test_editing_a_plugin_refits_only_what_depends_on_it(sample, quick, tmp_path):
@@ -102,7 +106,7 @@ def test_editing_a_plugin_refits_only_what_depends_on_it(sample, quick, tmp_path
     podium.submit(sample / "stars", plugins=plugin, **quick)
     plugin.write_text(EXAMPLE.read_text().replace("min()", "max()"))
     refitted = podium.submit(sample / "stars", plugins=plugin, **quick).fitted
-    assert refitted == ["business-median", "features"]
+    assert refitted == ["features", "item-median"]
 
 
 def test_a_failing_plugin_is_blamed_by_its_line(sample, quick, tmp_path):
@@ -170,20 +174,22 @@ def test_a_bad_output_is_refused_before_anything_is_read(copy_of, quick, tmp_pat
             podium.submit(folder, out, **quick)
 
 
-def test_format_1_of_a_run_record_and_of_tuned_settings_opens(sample, quick):
-    record = quick["workdir"] / "runs" / "20200101-000000-abcdef" / "record.json"
-    record.parent.mkdir(parents=True)
-    record.write_text(
-        """{"format": 1, "id": "20200101-000000-abcdef", "time": "2020-01-01T00:00:00+00:00",
-        "data": "data", "file": "stars_submission.csv", "task": "stars", "metric": "rmse",
-        "estimate": 1.0, "interval": [0.9, 1.1], "seconds": 2.0, "seed": 7,
-        "settings": {"preset": "full"}, "inputs": {"yelp_train.csv": "00"},
-        "versions": {"source": "00"}}"""
-    )
-    (run,) = podium.runs(workdir=quick["workdir"]).runs
-    assert (run.seed, run.interval, run.settings) == (7, [0.9, 1.1], {"preset": "full"})
+def test_an_input_saved_during_a_run_is_not_cached_under_its_old_digest(
+    copy_of, quick, monkeypatch
+):
+    folder, read = copy_of("stars"), stars.read_ratings
+    train = folder / "yelp_train.csv"
+    original = train.read_bytes()
+    expected = podium.submit(folder, cache=False, **quick).path.read_bytes()
 
-    settings = quick["workdir"] / "mine.toml"
-    settings.write_text('format = 1\ndata = "00"\n[bayes]\nrank = 2\n[xgboost]\ndepth = 3\n')
-    used = podium.submit(sample / "stars", settings=settings, **quick).settings
-    assert (used["bayes.rank"], used["xgboost.depth"]) == (2, 3)
+    def save_then_read(path):
+        monkeypatch.setattr(stars, "read_ratings", read)
+        pl.read_csv(train).with_columns(stars=6 - pl.col("stars")).write_csv(train)
+        return read(path)
+
+    monkeypatch.setattr(stars, "read_ratings", save_then_read)
+    assert podium.submit(folder, **quick).path.read_bytes() != expected
+    edited = podium.runs(workdir=quick["workdir"]).runs[-1].inputs["yelp_train.csv"]
+    assert edited == hashlib.sha256(train.read_bytes()).hexdigest()
+    train.write_bytes(original)
+    assert podium.submit(folder, **quick).path.read_bytes() == expected

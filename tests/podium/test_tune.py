@@ -3,21 +3,36 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import pytest
-from podium.plan import make_plan
-from podium.tasks import load_task
 
 import podium
 from podium import InputError
+from podium.competitions import COMPETITIONS
+from podium.experiments.configuration import make_pipeline
 from podium.options import Options
 from podium.store.studies import read_trials
 from podium.tuning.holdouts import Holdouts
 
 POOR = {"user_shrinkage": 100.0, "business_shrinkage": 100.0}
+TUNABLE = """
+from dataclasses import dataclass
+from typing import Annotated
+from podium import Range
+
+@dataclass(frozen=True)
+class Level:
+    level: Annotated[float, Range(1.0, 5.0)] = 1.0
+
+    def fit(self, data, context):
+        return lambda pairs: [self.level] * len(pairs)
+
+PREDICTORS = {"level": Level()}
+"""
 
 
 @pytest.fixture
@@ -27,11 +42,11 @@ def light(quick):
 
 @pytest.fixture
 def poor_defaults(monkeypatch):
-    predictors = load_task("stars").predictors
+    predictors = COMPETITIONS["stars"].kind.predictors
     monkeypatch.setitem(predictors, "bias", replace(predictors["bias"], **POOR))
 
 
-@pytest.mark.parametrize("task", ["visits", "stars", "last-review"])
+@pytest.mark.parametrize("task", ["visits", "stars", "last-review", "ratings"])
 def test_every_model_with_settings_is_tuned_from_its_defaults(sample, quick, cli, task):
     words = ("--trials", 5, "--preset", "fast", "--workdir", quick["workdir"])
     result = json.loads(cli("tune", sample / task, *words, "--json")[1])
@@ -41,7 +56,7 @@ def test_every_model_with_settings_is_tuned_from_its_defaults(sample, quick, cli
     assert [search["model"] for search in result["searches"]] == searched
     assert result["trials"] == 5
     first = {t.model: t.settings for t in reversed(read_trials(Path(result["study"])))}
-    defaults = make_plan(load_task(task), Options(preset="fast"), []).settings
+    defaults = make_pipeline(COMPETITIONS[task], Options(preset="fast"), []).settings
     assert all(first[model].items() <= defaults[model].items() for model in searched)
     assert "never saw" in cli("tune", sample / task, *words)[1]
 
@@ -74,6 +89,40 @@ def test_a_poor_edit_is_replaced_and_kept(sample, light):
     assert podium.submit(sample / "stars", **light).settings["bias.user_shrinkage"] == 99
     assert podium.tune(sample / "stars", trials=9, **light).winner == "tuned"
     assert [kept.read_text() for kept in path.parent.glob("*.old")] == [edited]
+
+
+@pytest.mark.usefixtures("poor_defaults")
+def test_settings_stay_with_the_preset_that_they_were_tuned_under(sample, light):
+    assert podium.tune(sample / "stars", trials=8, **light).adopted
+    full = podium.submit(sample / "stars", **light | {"preset": "full"})
+    assert full.settings["bias.user_shrinkage"] == POOR["user_shrinkage"]
+    assert "another metric or preset" in full.notes[-1]
+
+
+@pytest.mark.usefixtures("poor_defaults")
+def test_a_stored_setting_is_kept_though_it_equals_the_presets(sample, light):
+    path = podium.tune(sample / "stars", trials=1, **light).path
+    path.write_text("[bayes]\nrank = 4\n")
+    assert podium.tune(sample / "stars", trials=8, **light).adopted
+    assert tomllib.loads(path.read_text())["bayes"] == {"rank": 4}
+
+
+def test_a_side_table_that_is_added_later_starts_a_new_search(copy_of, light):
+    folder = copy_of("stars")
+    aside = (folder / "user.json").rename(folder.parent / "user.json")
+    study = podium.tune(folder, trials=2, **light).study
+    aside.rename(folder / "user.json")
+    assert podium.tune(folder, trials=2, **light).trials == 2
+    assert len(read_trials(study)) == 4
+
+
+def test_a_plugins_adopted_settings_wait_for_the_plugin(sample, light, tmp_path):
+    (tmp_path / "level.py").write_text(TUNABLE)
+    plugged = light | {"plugins": tmp_path / "level.py", "predictors": "level"}
+    tuning = podium.tune(sample / "stars", trials=6, **plugged)
+    assert podium.submit(sample / "stars", **plugged).settings["level.level"] > 1
+    for named in ({}, {"settings": tuning.path}):
+        assert "wait for a plug-in" in podium.submit(sample / "stars", **light, **named).notes[-1]
 
 
 def test_settings_that_only_win_the_search_are_not_adopted(sample, light, monkeypatch):
@@ -132,7 +181,7 @@ def test_a_stopped_search_carries_on_and_loses_no_trial(sample, light, stop):
         ("[bais]\nx = 1\n", "no model 'bais'"),
         ("[bias]\nshrink = 1\n", "no setting 'shrink'"),
         ("[bias]\nuser_shrinkage = -1\n", "must be a number from 0.5 to 100"),
-        ("format = 2\n", "has format 2"),
+        ("format = 3\n", "has format 3"),
     ],
 )
 def test_a_faulty_settings_file_is_refused_with_the_cause(sample, light, tmp_path, text, cause):

@@ -1,0 +1,56 @@
+"""What earlier releases stored opens whole.
+
+`stored/format_1.tar.xz` has generated data, and the work folder that commit 0f48d73 wrote for it
+with `submit` and `tune --trials 12`, both under the `fast` preset.
+"""
+
+import json
+import tarfile
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import podium
+from podium.store.studies import read_trials
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.fixture
+def stored(tmp_path):
+    with tarfile.open(STORED / "format_1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "data", tmp_path / "work"
+
+
+def test_runs_open_with_every_field(stored):
+    records = [json.loads(path.read_text()) for path in sorted(stored[1].glob("runs/*/*.json"))]
+    listed = podium.runs(workdir=stored[1])
+    assert (len(listed.runs), listed.notes) == (3, [])
+    for run, record in zip(listed.runs, records, strict=True):
+        fields = record.keys() - {"format"}
+        assert {name: getattr(run, name) for name in fields} == {n: record[n] for n in fields}
+        assert run.path.stat().st_size
+
+
+@pytest.mark.parametrize("task", ["stars", "visits"])
+def test_tuned_settings_are_found_and_used(stored, task):
+    data, work = stored
+    (path,) = work.glob(f"tuned/{task}*.toml")
+    tables = {k: v for k, v in tomllib.loads(path.read_text()).items() if isinstance(v, dict)}
+    wanted = {f"{model}.{n}": v for model, table in tables.items() for n, v in table.items()}
+    result = podium.submit(data / task, preset="fast", workdir=work)
+    assert len(wanted) >= 3
+    assert wanted.items() <= result.settings.items()
+
+
+@pytest.mark.parametrize("task", ["stars", "last-review", "visits"])
+def test_a_study_carries_on_from_its_trials(stored, task):
+    data, work = stored
+    (study,) = work.glob(f"tuned/{task}*.sqlite")
+    earlier = read_trials(study)
+    tuning = podium.tune(data / task, trials=12, preset="fast", workdir=work)
+    assert (tuning.study, tuning.trials, read_trials(study)) == (study, 12, earlier)
+    assert podium.tune(data / task, trials=14, preset="fast", workdir=work).trials == 14
+    assert read_trials(study)[:12] == earlier
