@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 import podium
-from benchmarks import ablations, honesty, scores, speed, tuning
+from benchmarks import ablations, honesty, saved, scores, speed, tuning
 from benchmarks.kit import Kit
 from benchmarks.pages import publish
 
 SCRATCH = Path(tempfile.gettempdir(), "podium-bench")
 SECTIONS = {
     "peers": scores.beside_peers,
+    "ratings": scores.other_competitions,
+    "saved": saved.saved_model,
     "sizes": speed.sizes,
     "commands": speed.commands,
     "methods": scores.methods,

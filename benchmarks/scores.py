@@ -8,6 +8,7 @@ from benchmarks.kit import Kit
 from benchmarks.pages import Row
 from benchmarks.surprise_counterparts import compare
 from podium.competitions import COMPETITIONS
+from validation.intervals import Estimate
 
 RATING_PEERS = ("boosted", "bayes-fm", "duo")
 CONTESTS = {
@@ -18,6 +19,7 @@ CONTESTS = {
     "visits-yelp": (("f1", "user-f1"), ("ease", "ease-per-user")),
     "visits-tv": (("f1", "user-f1"), ("ease", "ease-per-user")),
 }
+OTHER_SETS = ("movies-u1", "movies-ua", "movies-ntu", "cil", "flixster", "jokes")
 
 
 def beside_peers(kit: Kit) -> Iterator[Row]:
@@ -34,6 +36,16 @@ def beside_peers(kit: Kit) -> Iterator[Row]:
                 for peer, (process, path) in rivals.items()
             )
             yield row
+
+
+def other_competitions(kit: Kit) -> Iterator[Row]:
+    for name in OTHER_SETS:
+        place, row = kit.lay_out(name), {"Set": f"`{name}`"}
+        for preset in ("fast", "full"):
+            process, path = kit.submit(place, "--preset", preset)
+            row[f"`{preset}`"] = _cell(kit.grade(place, path, "rmse"), process.seconds)
+        estimate = Estimate(process.json["estimate"], *process.json["interval"])
+        yield {**row, "Estimate of `full` (95% interval)": estimate}
 
 
 def methods(kit: Kit) -> Iterator[Row]:
