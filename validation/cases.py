@@ -7,10 +7,15 @@ import numpy as np
 
 from features.arrays import Flags, Floats, Integers
 
+MOST_LEVELS = 81  # Twentieths of a star, from 1 to 5.
+
 
 @dataclass(frozen=True)
 class History:
-    """For each row, how often its user gave each level in their other ratings."""
+    """For each row, how often its user gave each level in their other ratings.
+
+    Ratings that are finer than `MOST_LEVELS` allows count as the nearest of even steps.
+    """
 
     levels: Floats
     counts: Integers
@@ -20,17 +25,23 @@ class History:
         cls, users: Integers, raters: Integers, ratings: Floats, own: Floats | None = None
     ) -> Self:
         """Count `ratings` by `raters` for each of `users`, less their `own` if it is among them."""
-        levels, level = np.unique(ratings, return_inverse=True)
+        levels = np.unique(ratings)
+        if len(levels) > MOST_LEVELS:
+            levels = np.linspace(levels[0], levels[-1], MOST_LEVELS)
         size = max(users.max(initial=0), raters.max(initial=0)) + 1
-        cells = raters.astype(np.int64) * len(levels) + level
+        cells = raters.astype(np.int64) * len(levels) + _nearest(levels, ratings)
         counts = np.bincount(cells, minlength=size * len(levels)).reshape(size, -1)
         return cls(levels, counts).of_users(users, own)
 
     def of_users(self, users: Integers | Flags, own: Floats | None = None) -> Self:
         counts = self.counts[users]
-        return replace(
-            self, counts=counts if own is None else counts - (own[:, None] == self.levels)
-        )
+        if own is not None:
+            counts = counts - (_nearest(self.levels, own)[:, None] == np.arange(len(self.levels)))
+        return replace(self, counts=counts)
+
+
+def _nearest(levels: Floats, ratings: Floats) -> Integers:
+    return np.searchsorted((levels[:-1] + levels[1:]) / 2, ratings)
 
 
 @dataclass(frozen=True)
