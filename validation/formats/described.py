@@ -64,6 +64,12 @@ def _like_sample(file: TableFile, header: Header, bounds: Bounds) -> Template:
     before = rf'^((?:(?:{cell}){mark}){{{len(file.columns) - 1}}} *"?)'
     parts = lines.str.extract_groups(rf'{before}[^"]*?("? *(?:{mark} *)*\r?\n?)$').struct.unnest()
     is_row = pl.int_range(1, len(lines) + 1, dtype=pl.UInt32, eager=True).is_in(numbers.implode())
+    if (is_short := is_row & parts["1"].is_null()).any():
+        # Rows that stop before their last cell, as `U1-I2` below `userID-itemID,prediction`.
+        ids = rf"^((?:(?:{cell}){mark}){{{max(len(file.columns) - 2, 0)}}}[^\r\n\x22]*)(\r?\n?)$"
+        short = lines.str.extract_groups(ids).struct.unnest()
+        short = short.with_columns(pl.col("1") + separator)
+        parts = pl.DataFrame([short[n].zip_with(is_short, parts[n]) for n in parts.columns])
     if (unfit := is_row & parts["1"].is_null()).any():
         cause = f"a sample's row must be one line that ends in its {file.columns[-1]} cell"
         raise InputError.at(file.path, unfit.arg_true()[0] + 1, cause)

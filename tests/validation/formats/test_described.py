@@ -96,3 +96,16 @@ def test_a_fault_is_named_with_its_line(tmp_path, text, message):
     files = {"sample.csv": SAMPLE, "competition.toml": "scale = [-10, 10]", "submission.csv": text}
     with pytest.raises(FormatError, match=message):
         format_of(tmp_path, files).read(tmp_path / "submission.csv")
+
+
+@pytest.mark.parametrize(
+    ("sample", "wanted"),
+    [
+        ("user,item,y\r\na,x\r\nb,y,0", b"user,item,y\r\na,x,1.5\r\nb,y,2.5"),
+        ("pair,y\na-x\nb-y\n", b"pair,y\na-x,1.5\nb-y,2.5\n"),
+    ],
+)
+def test_a_row_that_stops_before_its_last_cell_gets_one(tmp_path, sample, wanted):
+    toml = "[split]\npair = '(?P<user>.+)-(?P<item>.+)'"
+    form = format_of(tmp_path, {"sample.csv": sample, "competition.toml": toml})
+    assert form.render(np.array([1.5, 2.5])) == wanted
