@@ -13,7 +13,7 @@ from features.folder.roles import NOUNS, Columns, is_index
 from features.folder.settings import NO_TOP_K
 from features.folder.side_columns import side_table
 from features.folder.sides import profiles
-from features.folder.summary import counted, side_sentence, unused
+from features.folder.summary import counted, side_sentence, unrated_mark, unused
 from features.folder.values import COLUMNS, Blame, interactions
 from features.read import table
 from features.read.parquet import as_text
@@ -47,6 +47,7 @@ def from_frames(
     train = interactions(cells, roles, _blame("ratings"))
     rest = [name for name in frame.names if name not in roles.used and not is_index(name)]
     summary = [f"ratings: {counted(train, 'training ratings')}{unused(rest)}."]
+    summary += unrated_mark(train[COLUMNS["rating"]])
 
     named = roles.columns
     names = Names(named["user"], named["item"], named["rating"], named.get("time"))

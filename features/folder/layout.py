@@ -135,10 +135,8 @@ def _require_test_pairs(tests: list[Source], samples: list[Source]) -> None:
     for test in tests:
         test.columns.require_pair(test.roles)
     if samples and not tests:
-        column = next(iter(samples[0].columns.names), "Id")
         cause = (
             "names no users and items, and there is no test table. Set `file` under [test] in "
-            f"{TOML}, or if one column holds both ids, say how under [split], as in "
-            f"{column} = '(?P<user>.+)_(?P<item>.+)'"
+            f"{TOML}, or if {samples[0].columns.split_advice}"
         )
         raise InputError.at(samples[0].path, None, cause)

@@ -44,9 +44,11 @@ def list_folder(folder: Path, settings: Settings) -> Listing:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError as error:
         raise InputError.at(folder, None, f"cannot be read: {error.strerror}") from error
+    # Beside train_submissions.csv, test_submissions.csv is the test table.
+    twins = {w for p in paths if _tables_named(p.name) == ["train"] for w in words(p.name)}
     for path in (path for path in paths if path not in stated):
         tables = _tables_named(path.name)
-        if reason := _reason_to_pass(path, tables):
+        if reason := _reason_to_pass(path, tables, twins & {"submissions"}):
             listing.passed_over[path] = reason
         elif not tables or _is_profiles(path, settings):
             listing.unnamed.append(path)
@@ -64,8 +66,8 @@ def _tables_named(name: str) -> list[str]:
     return [table for table, word in _WORDS.items() if re.search(rf"\b{word}\b", said)]
 
 
-def _reason_to_pass(path: Path, tables: list[str]) -> str | None:
-    name, said = path.name.lower(), " ".join(words(path.name))
+def _reason_to_pass(path: Path, tables: list[str], harmless: set[str]) -> str | None:
+    name, said = path.name.lower(), " ".join(w for w in words(path.name) if w not in harmless)
     if path.is_dir():
         return "it is a folder"
     if re.fullmatch(_PACKED, name):

@@ -1,28 +1,35 @@
 """Columns of any library's frames and series, as Polars has them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from features.errors import InputError
+from features.read.header import plain_name
 
 
 class Frame:
     """Converts only the columns that are asked for. A pandas index counts as columns."""
 
     def __init__(self, frame: Any, place: str) -> None:
-        if _is_pandas(frame) and frame.ndim == 2:
-            self._columns = {str(name): column for name, column in frame.items()}
-            if len(self._columns) < frame.shape[1]:
+        if _is_pandas(frame) and hasattr(frame, "items"):
+            frame = frame.to_frame() if frame.ndim == 1 else frame
+            columns = {str(name): column for name, column in frame.items()}
+            if len(columns) < frame.shape[1]:
                 raise InputError(f"{place}: has two columns of one name")
             for level, name in enumerate(frame.index.names):
                 if name is not None or not _counts_rows(frame.index):
                     key = "index" if name is None else str(name)
-                    self._columns.setdefault(key, frame.index.get_level_values(level))
+                    columns.setdefault(key, frame.index.get_level_values(level))
+        elif isinstance(frame, Mapping):
+            columns = {str(name): to_series(column) for name, column in frame.items()}
+            if len(set(map(len, columns.values()))) > 1:
+                raise InputError(f"{place}: its columns must all have one length")
         else:
-            self._columns = _collected(frame, place).to_dict()
+            columns = _collected(frame, place).to_dict()
+        self._columns = {plain_name(name, at): columns[name] for at, name in enumerate(columns)}
 
     @property
     def names(self) -> list[str]:
@@ -36,19 +43,21 @@ def to_series(values: Any) -> pl.Series:
     """A scalar, a list, an array or any library's series."""
     if isinstance(values, pl.Series):
         return values
-    if _is_pandas(values):
+    if _is_pandas(values) and getattr(values, "ndim", 0) == 1:
         # Polars would ask for pyarrow to convert anything but plain NumPy columns.
         if values.dtype.kind == "M":
             return pl.Series(values.to_numpy("datetime64[ms]"))
         is_plain = isinstance(values.dtype, np.dtype) and values.dtype.kind != "O"
-        values = values.to_numpy() if is_plain else values.astype(object).to_numpy(na_value=None)
+        values = (
+            values.to_numpy() if is_plain else np.where(values.isna(), None, values.astype(object))
+        )
     if hasattr(values, "__array__") or isinstance(values, str) or not isinstance(values, Iterable):
         values = np.atleast_1d(values)
         if values.ndim > 1:
             raise InputError(f"ids must be in one list, but have the shape {values.shape}")
         if values.dtype.kind != "O":
             return pl.Series(values)
-    cells = list(values)
+    cells = [sorted(cell, key=str) if isinstance(cell, set) else cell for cell in values]
     try:
         return pl.Series(cells)
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):  # Mixed types.

@@ -1,22 +1,23 @@
 """Read a described folder's tables."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import polars as pl
 
-from features.columns import TIME
+from features.columns import RATING, TIME
 from features.errors import InputError
 from features.folder.ids import id_type
 from features.folder.layout import Layout
 from features.folder.listing import SIDES
 from features.folder.matching import sample_order
-from features.folder.settings import Section
+from features.folder.settings import TOML, Section
 from features.folder.sides import read_side
 from features.folder.source import Source, open_pairs
-from features.folder.summary import counted, unused
+from features.folder.summary import counted, unrated_mark, unused
 from features.folder.values import COLUMNS, Bounds
 from features.read import table
 from features.tables import Names, Tables
@@ -27,6 +28,7 @@ def read_tables(layout: Layout) -> Tables:
     train, summary = read_rows(sources["train"], "training ratings", bounds)
     if train.is_empty():
         raise InputError.at(sources["train"][0].path, None, "holds no ratings")
+    summary += unrated_mark(train[RATING])
     valid = None
     if sources["valid"]:
         valid, said = read_rows(sources["valid"], "validation ratings", bounds)
@@ -42,6 +44,11 @@ def read_tables(layout: Layout) -> Tables:
         sides[name], said = read_side(sources[name], role, known[role])
         summary += said
     summary += [f"{path.name}: passed over, as {why}." for path, why in layout.passed_over.items()]
+    if not sources["sample"] and (maybe := _like_samples(layout)):
+        summary.append(
+            f"No sample submission was read. If {' or '.join(maybe)} is one, "
+            f"set `file` under [sample] in {TOML}."
+        )
     names = _names(layout, {role: id_type(ids) for role, ids in known.items()})
     return Tables(train, valid, test, sides["users"], sides["items"], names, bounds, summary)
 
@@ -81,7 +88,13 @@ def read_test(tests: list[Source], samples: list[Source]) -> tuple[pl.DataFrame,
     rows = sample.read() if sample.roles.has_pair else pl.DataFrame()
     if any(test.roles.used for test in tests):
         given, summary = read_rows(tests, "test rows")
-        given = given[sample_order(sample, tests, given)]
+        order = sample_order(sample, tests, given)
+        if lacking := len(given) - order.n_unique():
+            summary.append(
+                f"{lacking:,} test rows are not in {sample.path.name}, and get no prediction. If "
+                f"it only shows the format, set `file = []` under [sample] in {TOML}."
+            )
+        given = given[order]
         rows = pl.DataFrame(given.to_dict() | rows.to_dict())
     else:
         summary = [f"{test.path.name}: passed over, as the sample has the pairs." for test in tests]
@@ -89,6 +102,13 @@ def read_test(tests: list[Source], samples: list[Source]) -> tuple[pl.DataFrame,
         f"{sample.path.name}: the sample submission, with {len(rows):,} rows to hand in."
     )
     return rows.select(name for name in COLUMNS.values() if name in rows.columns), summary
+
+
+def _like_samples(layout: Layout) -> list[str]:
+    names = [path.name for path in layout.passed_over if path.is_file()]
+    if layout.settings.sample.file is not None:
+        return []
+    return [name for name in names if re.match(r"(?i)submi|example|template|pairs", name)]
 
 
 def _names(layout: Layout, id_types: dict[str, str]) -> Names:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from features.errors import InputError
+from features.folder.settings import TOML
 from features.read.header import column_key
 
 NOUNS: Final = {
@@ -21,12 +22,15 @@ _USUAL: Final = {
     "user": [
         [f"{noun}id" for noun in NOUNS["user"]],
         [*NOUNS["user"], "uid", "useridx", "userindex", "iduser"],
-        ["username", "profileid", "profilename"],
+        [
+            *("username", "profileid", "profilename", "userprofilename", "reviewprofilename"),
+            *("reviewuserid", "trustor", "truster"),
+        ],
     ],
     "item": [
         [f"{noun}id" for noun in NOUNS["item"]],
         ["item", "asin", "isbn", "iid", "itemidx", "itemindex", "iditem"],
-        [*NOUNS["item"], "parentasin", "sku", "gmapid"],
+        [*NOUNS["item"], "parentasin", "sku", "gmapid", "malid", "beerbeerid", "productproductid"],
     ],
     "rating": [
         ["rating", "ratings", "stars", "score", "overall"],
@@ -40,6 +44,7 @@ _USUAL: Final = {
         ["timestamp", "unixreviewtime", "unixtime", "unixtimestamp"],
         ["time", "date", "datetime", "ts", "ratedat", "createdat"],
         [f"{noun}{when}" for noun in ("review", "rating") for when in ("time", "date")],
+        ["reviewtimeunix", "dateadded"],
     ],
 }
 # These tell a header from a title above it.
@@ -116,7 +121,16 @@ class Columns:
     def require_pair(self, roles: Roles) -> None:
         if not roles.has_pair:
             role = "item" if "user" in roles.columns else "user"
-            raise self.fault(role, f"has no {role} column by any usual name")
+            fault = self.fault(role, f"has no {role} column by any usual name")
+            if TOML not in self.remedy or {"user", "item"} & set(roles.columns):
+                raise fault
+            raise InputError(f"{fault}. If {self.split_advice}")
+
+    @property
+    def split_advice(self) -> str:
+        column = next(iter(self.names), "Id")
+        pattern = "(?P<user>.+)_(?P<item>.+)"
+        return f"one column holds both ids, say how under [split], as in \"{column}\" = '{pattern}'"
 
     def fault(self, role: str, cause: str) -> InputError:
         listed = ", ".join(name[:30] for name in self.names[:12])

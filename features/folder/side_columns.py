@@ -41,10 +41,11 @@ def _typed(cells: pl.Series) -> pl.Series:
         return text
     if filled.str.contains(r"(?s)^\[.*\]$").all():
         return _listed(text)
-    if _share(filled.str.contains("|", literal=True)) > 0.02 and not said & {"title", "name"}:
+    if _share(filled.str.contains("|", literal=True)) > 0.02 and not _is_titled(cells.name):
         return _joined(text, "|")
-    if said & {*_TAGS, "friends"} and filled.str.contains(",").any():
-        return _joined(text, ",")
+    for mark in ",/" if said & {*_TAGS, "friends"} else "":
+        if filled.str.contains(mark).any():
+            return _joined(text, mark)
     if words(cells.name)[-1:] and (words(cells.name)[-1] in _CODES or said & _PLACES):
         return text
     lower = filled.str.to_lowercase()
@@ -83,9 +84,15 @@ def _tidy(lists: pl.Series) -> pl.Series:
     return lists.list.eval(item.filter(~item.is_in(MISSING))).fill_null([])
 
 
+def _is_titled(name: str) -> bool:
+    return words(name)[-1:] in (["title"], ["name"], ["username"])
+
+
 def _title(columns: list[pl.Series]) -> str | None:
     texts = [c for c in columns if c.dtype == pl.String and _variety(c) > 0.5]
     titled = [c for c in texts if {"title", "name", "username"} & set(words(c.name))]
+    # `title` comes before `director_name`.
+    titled.sort(key=lambda column: (not _is_titled(column.name), len(words(column.name))))
     worded = [
         c
         for c in texts
@@ -114,7 +121,9 @@ def _is_graph(lists: pl.Series, ids: pl.Series) -> bool:
 
 
 def _has_tags(lists: pl.Series) -> bool:
-    return _variety(lists.explode()) < 1
+    """Measurements, such as an embedding's, are no tags even where some recur."""
+    listed = lists.explode()
+    return _variety(listed) < 1 and _share(listed.str.contains(r"^-?\d+\.\d")) < MOSTLY
 
 
 def _variety(column: pl.Series) -> float:

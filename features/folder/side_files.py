@@ -7,6 +7,7 @@ from features.errors import InputError
 from features.folder.listing import SIDES, Listing, sides_named
 from features.folder.roles import words
 from features.folder.settings import TOML, Section, Settings
+from features.folder.sides import with_remedy
 from features.folder.source import Source
 
 
@@ -38,6 +39,8 @@ class _PassOverError(Exception):
 def _side_of(path: Path, settings: Settings, like: Mapping[str, str]) -> tuple[str, Source]:
     named = sides_named(path)
     reason = "it has no user or item id column"
+    if len(named) == 1:
+        reason += f"; to have it read, set `{SIDES[named[0]]}` or `header` under [{named[0]}]"
     for table in sorted(SIDES, key=lambda table: table not in named):
         role, section, is_named = SIDES[table], settings.sections[table], named == [table]
         # Names for a headerless file would make a side table of any file.
@@ -47,7 +50,7 @@ def _side_of(path: Path, settings: Settings, like: Mapping[str, str]) -> tuple[s
             source = Source.open(path, section, table, list(like.values()))
         except InputError as error:
             if is_named:
-                raise
+                raise with_remedy(error, role) from error
             reason = f"it is no readable table ({str(error).removeprefix(str(path))[2:]})"
             continue
         has_both = all(source.columns.has(each, like.get(each)) for each in SIDES.values())

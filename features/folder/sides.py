@@ -25,7 +25,11 @@ def read_side(
     """The table, and a sentence for each file. `known` are the ids that the competition has."""
     key, parts, summary = COLUMNS[role], {}, []
     for source in sources:
-        if (rows := _read_profiles(source, role)) is None:
+        try:
+            rows = _read_profiles(source, role)
+        except InputError as error:
+            raise with_remedy(error, role) from error
+        if rows is None:
             summary.append(f"{source.path.name}: passed over, as it has many rows for each {role}.")
         else:
             parts[source.path.name] = rows
@@ -52,6 +56,14 @@ def read_side(
     return table, [*lines, *summary]
 
 
+def with_remedy(error: InputError, role: str) -> InputError:
+    """A competition can do without a side table, and its owner may not be able to mend one."""
+    return InputError(
+        f"{error}. Under [{role}s] in {TOML}, `header` names the columns of a file without one, "
+        "and `file = []` does without the table"
+    )
+
+
 def profiles(text: pl.DataFrame, ids: pl.Series, role: str, blame: Blame) -> pl.DataFrame | None:
     """One row for each id. A long table of one column gives lists, and a wider one None."""
     key = COLUMNS[role]
@@ -59,10 +71,11 @@ def profiles(text: pl.DataFrame, ids: pl.Series, role: str, blame: Blame) -> pl.
     is_new = rows.select(pl.struct(pl.all()).is_first_distinct()).to_series()
     distinct = rows.filter(is_new)
     if _is_long(distinct[key]):
-        if rows.width != 2:
+        distinct = _telling(distinct, key)
+        if distinct.width != 2:
             return None
         lists = distinct.group_by(key, maintain_order=True).agg(pl.last().drop_nulls())
-        return lists.select(key, as_text(pl.last(), lists.dtypes[1]).alias(rows.columns[1]))
+        return lists.select(key, as_text(pl.last(), lists.dtypes[1]).alias(lists.columns[1]))
     conflicts = (is_new & ~rows[key].is_first_distinct()).arg_true()
     if len(conflicts):
         row = conflicts[0]
@@ -75,10 +88,17 @@ def _read_profiles(source: Source, role: str) -> pl.DataFrame | None:
     blocks = file.blocks(file.columns)
     first = next(blocks)
     # Spares reading the millions of rows that such a table may have.
-    if len(file.columns) > 2 and _is_long(first.drop(LINE).unique()[column]):
+    top = first.drop(LINE).unique()
+    if _is_long(top[column]) and _telling(top, column).width > 2:
         return None
     rows = pl.concat(chain([first], blocks), rechunk=True)
     return profiles(rows.drop(LINE, column), rows[column], role, source.blame(rows))
+
+
+def _telling(rows: pl.DataFrame, key: str) -> pl.DataFrame:
+    """Less any third column that never varies, such as a trust table's weight of 1."""
+    alike = [column.name for column in rows if column.name != key and column.n_unique() == 1]
+    return rows.drop(alike) if rows.width > 2 else rows
 
 
 def _is_long(ids: pl.Series) -> bool:

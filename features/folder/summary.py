@@ -16,6 +16,20 @@ def counted(rows: pl.DataFrame, what: str) -> str:
     return f"{len(rows):,} {what}, dated {first:%Y-%m-%d} to {last:%Y-%m-%d}"
 
 
+def unrated_mark(ratings: pl.Series) -> list[str]:
+    """A warning if the lowest rating looks like a mark for "not rated", as -1 below 1 to 10."""
+    levels = ratings.unique().sort()
+    if len(levels) < 5 or levels[0] not in (-1, 0) or levels[1] < 1:
+        return []
+    lowest, next_lowest = ((ratings == level).sum() for level in levels[:2])
+    if levels[0] == 0 and lowest <= 5 * next_lowest:
+        return []
+    return [
+        f"{lowest:,} ratings are {levels[0]:g}, and count as ratings. If that means "
+        '"not rated" and the test has none, remove those rows.'
+    ]
+
+
 def side_sentence(
     place: str, role: str, ids: pl.Series, columns: list[str], table: SideTable, known: pl.Series
 ) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 
 from features.columns import ITEM_ID, RATING, TIME, USER_ID
 from features.errors import InputError
-from features.folder.roles import Roles
+from features.folder.roles import Roles, words
 from features.read.cells import TIME_FORMATS, Kind, fill_dates, only
 from features.read.lines import quoted
 
@@ -17,6 +17,8 @@ Blame: TypeAlias = Callable[[int, str], InputError]
 
 COLUMNS: Final = {"user": USER_ID, "item": ITEM_ID, "rating": RATING, "time": TIME}
 
+# 1970 and 2100, as a spreadsheet counts days.
+_SPREADSHEET_DAYS = (25569, 73051)
 _DATE_FORMATS = (
     *TIME_FORMATS,
     "%Y-%m-%d %H:%M:%S%.f UTC",
@@ -61,7 +63,7 @@ def dates(text: pl.Series) -> pl.Series:
 
 def _year_last(text: pl.Series, unknown: pl.Series) -> pl.Series:
     """Dates such as 25/12/1995, if the column shows whether the day or the month comes first."""
-    text = text.str.replace(r"^(\d\d?)[.-](\d\d?)[.-]", "$1/$2/")
+    text = text.str.replace(r"^(\d\d?)[ .-](\d\d?)(?:[.-]|, )", "$1/$2/")
     text = only(text, text.str.contains(r"^\d\d?/\d\d?/\d{4}\b"))
     clocks = ("", " %H:%M", " %H:%M:%S", " %I:%M:%S %p")
     readings = (
@@ -80,20 +82,32 @@ def _times(values: pl.Series) -> pl.Series:
     if count.count() and count.is_between(19000101, 21001231).all():
         text = count.cast(pl.Int64).cast(pl.String)
         return text.str.to_datetime("%Y%m%d", time_unit="ms", strict=False)
+    # Under another name, such numbers may as well count events.
+    if "date" in words(values.name) and count.is_between(*_SPREADSHEET_DAYS).all():
+        count = (count - _SPREADSHEET_DAYS[0]) * 86400
     # 1e11 is the year 5138 in seconds and 1973 in milliseconds, so the size tells the unit.
     unit = pl.when(count.abs() < 1e11).then(1000).when(count.abs() < 1e14).then(1)
+    unit = unit.when(count.is_between(1e17, 1e19)).then(1e-6)  # Nanoseconds, as pandas counts.
     time = (count * pl.select(unit).to_series()).round().cast(pl.Int64).cast(pl.Datetime("ms"))
     if count.has_nulls():
         return time.fill_null(dates(values.cast(pl.String).str.strip_chars()))
     return time
 
 
+def _ratings(values: pl.Series) -> pl.Series:
+    """Numbers, or likes written as true and false."""
+    if (parsed := numbers(values)).count():
+        return parsed
+    flags = values.cast(pl.String).str.strip_chars().str.to_lowercase()
+    return flags.replace_strict({"true": 1, "false": 0}, default=None, return_dtype=pl.Float64)
+
+
 def rating_kind(bounds: Bounds) -> Kind:
     if bounds is None:
-        return Kind("a number", numbers)
+        return Kind("a number", _ratings)
 
     def parse(values: pl.Series) -> pl.Series:
-        parsed = numbers(values)
+        parsed = _ratings(values)
         return only(parsed, parsed.is_between(*bounds))
 
     return Kind("a number from {:g} to {:g}".format(*bounds), parse)
@@ -101,7 +115,8 @@ def rating_kind(bounds: Bounds) -> Kind:
 
 ID = Kind("an id (not empty, and no line break or spreadsheet error)", id_text)
 _TIME = Kind(
-    "a date such as 2018-05-29 or 2018-05-29 17:30:00, or seconds or milliseconds since 1970",
+    "a date such as 2018-05-29 or 2018-05-29 17:30:00, or seconds or milliseconds since 1970"
+    '; time = "" does without dates',
     _times,
 )
 

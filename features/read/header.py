@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,14 @@ class Header:
 def column_key(name: str) -> str:
     """What `user_id`, ` User ID` and `userId` have in common."""
     return re.sub(r"[\W_]", "", name).lower()
+
+
+def plain_name(name: str, position: int) -> str:
+    """A name that Polars takes for neither a pattern nor a lack of one."""
+    if name == "*" or (name.startswith("^") and name.endswith("$")):
+        return f"({name})"
+    # pandas leaves its index unnamed, and calls it this when it reads the file back.
+    return name or f"Unnamed: {position}"
 
 
 def locate_columns(
@@ -78,13 +87,18 @@ def find_header(
 
 def given_header(path: Path, block: Block, names: Sequence[str], separator: str | None) -> Header:
     """The header of a file that has none. Its separator cuts the first row into these columns."""
-    line, text = next(iter(_top_lines(block).items()), (1, ""))
-    fitting = [
-        row.separator
-        for row in _candidates({line: text}, separator)
+    lines = _top_lines(block) or {1: ""}
+    line, text = next(iter(lines.items()))
+    cuts = [
+        row
+        for row in _candidates(lines, separator)
         if len(row.names) >= len(names) and not "".join(row.names[len(names) :]).strip()
     ]
+    fitting = [row.separator for row in cuts if row.line == line]
     fitting = [each for each in fitting if each != " "] or fitting
+    # A first row may fit by chance, as `1::Toy Story::Animation|Children|Comedy` does with `|`.
+    counts = Counter(row.separator for row in cuts)
+    fitting = [each for each in fitting if counts[each] == max(map(counts.__getitem__, fitting))]
     if not separator and (not fitting or len(fitting) > 1 < len(names)):
         cause = f"no one separator cuts {quoted(text)} into the {len(names)} columns of `header`"
         raise InputError.at(path, line, f"{cause}; mend `header`, or set `separator`")

@@ -12,7 +12,7 @@ import polars as pl
 from features.errors import InputError
 from features.read.delimited import csv_rows
 from features.read.files import Block, text_blocks
-from features.read.header import Header, find_header, given_header, locate_columns
+from features.read.header import Header, find_header, given_header, locate_columns, plain_name
 from features.read.json_lines import json_keys, json_rows
 from features.read.lines import LINE, is_parquet
 from features.read.parquet import parquet_columns, parquet_rows
@@ -43,7 +43,7 @@ class TableFile:
     ) -> Self:
         """Read only the top. `likely` names tell the header from a title; `names` replace it."""
         if is_parquet(path):
-            return cls(path, parquet_columns(path))
+            return cls(path, [plain_name(n, at) for at, n in enumerate(parquet_columns(path))])
         top = next(_filled(text_blocks(path, encoding, _TOP_CHARACTERS)), None)
         if top is None:
             raise InputError.at(path, None, "is empty")
@@ -58,8 +58,7 @@ class TableFile:
         cells = [name.strip().strip('"') for name in header.names]
         while cells and not cells[-1]:
             cells.pop()
-        # pandas leaves its index unnamed, and calls it this when it reads the file back.
-        columns = [name or f"Unnamed: {at}" for at, name in enumerate(cells)]
+        columns = [plain_name(name, at) for at, name in enumerate(cells)]
         return cls(path, columns, header, encoding)
 
     def with_late_keys(self) -> Self:

@@ -71,6 +71,8 @@ def test_every_file_is_accounted_for(read):
         "submission.csv: passed over, as it looks like an earlier submission.",
         "tags.csv: passed over, as it has both user and item ids, and is not named as a table.",
         "test_answers.csv: passed over, as it looks like the answers.",
+        "No sample submission was read. If submission.csv is one, "
+        "set `file` under [sample] in competition.toml.",
     ]
 
 
