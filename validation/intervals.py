@@ -1,5 +1,6 @@
 """Bootstrap intervals for a score, and for the difference between two."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,8 +37,17 @@ class Estimate:
     def excludes_zero(self) -> bool:
         return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
 
-    def shifted(self, by: float) -> Self:
-        return type(self)(*(max(end + by, 0) for end in (self.value, *(self.interval or ()))))
+    @property
+    def margin(self) -> float:
+        return (self.interval[1] - self.interval[0]) / 2 if self.interval else 0.0
+
+    def shifted(self, by: float, margin: float) -> Self:
+        """Moved by an amount that has an independent error, with that 95% `margin`."""
+        ends = [
+            self.value + sign * math.hypot(end - self.value, margin)
+            for sign, end in zip((-1, 1), self.interval or (), strict=False)
+        ]
+        return type(self)(*(max(each + by, 0) for each in (self.value, *ends)))
 
     def __str__(self) -> str:
         ends = "{:.4f} to {:.4f}".format(*self.interval) if self.interval else "no interval"
@@ -110,24 +120,28 @@ class LikeRows:
 class LikeUsers:
     """The test is a given set of users, each played by a held-out user of like activity.
 
-    The wide `matching` gives the spread, and the `close` one says where it is centred.
+    Each repeat redraws the `test` users and the `held_out` ones from their neighbours. How far the
+    two scores part is the error to expect of the held-out users' own, under the close `weights`.
     """
 
-    matching: Matching
-    close: Matching
+    test: Matching
+    held_out: Matching
+    weights: Floats
 
     @classmethod
     def by_activity(cls, held_out: Floats, test: Floats) -> Self:
-        return cls(Matching.by_activity(held_out, test), Matching.closely(held_out, test))
+        tested, scored = (Matching.by_activity(held_out, users) for users in (test, held_out))
+        return cls(tested, scored, Matching.closely(held_out, test).weights())
 
     def estimate(self, metric: Metric, tallies: Floats) -> Estimate:
         rng = np.random.default_rng(0)
-        draws = (self.matching.draw(rng) for _ in range(REPEATS))
-        totals = [np.bincount(rows, minlength=len(tallies)) @ tallies for rows in draws]
-        close, wide = (
-            metric.from_totals(m.weights() @ tallies) for m in (self.close, self.matching)
-        )
-        scores = (metric.from_totals(np.array(totals)) + close - wide).clip(0, 1)
+
+        def redrawn(users: Matching, weights: Floats | None) -> Floats:
+            counts = (np.bincount(users.draw(rng), weights, len(tallies)) for _ in range(REPEATS))
+            return metric.from_totals(np.array([each @ tallies for each in counts]))
+
+        errors = redrawn(self.test, None) - redrawn(self.held_out, self.weights)
+        scores = (metric.from_totals(self.weights @ tallies) + errors).clip(0, 1)
         value = float(scores.mean())
         return _around(value, scores) if len(tallies) >= LEAST_UNITS else Estimate(value)
 

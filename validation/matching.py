@@ -54,11 +54,5 @@ class Matching:
         return weights
 
     def draw(self, rng: np.random.Generator) -> Integers:
-        """A stand-in for each test user.
-
-        The held-out users are themselves a sample, so each draw first reweights them (Rubin 1981,
-        "The Bayesian bootstrap").
-        """
-        edges = np.concatenate([[0], np.cumsum(rng.exponential(size=len(self.order)))])
-        points = rng.uniform(edges[self.first], edges[self.stop])
-        return self.order[np.searchsorted(edges, points, side="right") - 1]
+        """A stand-in for each test user."""
+        return self.order[rng.integers(self.first, self.stop)]

@@ -50,8 +50,8 @@ class Evaluation:
         """The score to expect of the file that is handed in."""
         metric = metric or self.metric
         tallies = metric.tally(self.split.truth, self.decisions, self.cases)
-        gain = self._gain_from_refitting(metric)
-        return self.split.resampler.estimate(metric, tallies).shifted(metric.gain(gain))
+        estimate = self.split.resampler.estimate(metric, tallies)
+        return self._after_refitting(estimate, metric) if learns_more(self.split) else estimate
 
     def measured(self, metric: Metric) -> float:
         """The plain score of the validation rows."""
@@ -66,18 +66,18 @@ class Evaluation:
     def restacked(self, pipeline: Pipeline) -> "Evaluation":
         return Evaluation(self.split, self.fitted.restacked(pipeline))
 
-    def _gain_from_refitting(self, metric: Metric) -> float:
-        """What the validation rows will add once they train, by the learning curve's last step."""
+    def _after_refitting(self, estimate: Estimate, metric: Metric) -> Estimate:
+        """The validation rows go on to train, and add what the learning curve's last step did."""
         split = self.split
-        if not learns_more(split):
-            return 0.0
-        whole, part = (
-            metric.score(split.truth, decisions, self.cases)
-            for decisions in (self.decisions, self._first_fold_decisions)
+        step = paired_gain(
+            metric, split.truth, self.decisions, self._first_fold_decisions, self.cases
         )
         datasets = self.fitted.first_fold.data, split.train, split.final
         fold, train, final = (math.log(len(data.target)) for data in datasets)
-        return max(metric.gain(whole, part), 0) * (final - train) / (train - fold)
+        length = (final - train) / (train - fold)
+        # The step is measured with noise, and the test rows will feel the next one with as much.
+        margin = step.margin * math.sqrt(length**2 + length)
+        return estimate.shifted(metric.gain(max(step.value, 0) * length), margin)
 
     @cached_property
     def _first_fold_decisions(self) -> Floats:
