@@ -28,6 +28,8 @@ LEAST_ROWS = 500
 STOPPING_PARTS = 6
 # Rounds times the learning rate: the most to take, and how much may pass with no gain.
 MOST_TRAVEL, PATIENCE = 30, 1.2
+# A long tail of smaller gains can double the time, for a change in the fourth decimal.
+LEAST_GAIN = 1e-4
 # Beyond so many rows the steps lengthen, since the time grows and the risk of overfitting falls.
 LONGER_STEPS_FROM = 150_000
 BINS = 64
@@ -108,7 +110,8 @@ class MetaLearner(UsesFeatures):
             "seed": seed,
             "nthread": 1,
         }
-        stop = xgboost.callback.EarlyStopping(rounds=max(round(PATIENCE / step), 8), save_best=True)
+        patience = max(round(PATIENCE / step), 8)
+        stop = xgboost.callback.EarlyStopping(rounds=patience, save_best=True, min_delta=LEAST_GAIN)
         evals = [(stopping, "stopping")]
         return xgboost.train(
             parameters,
