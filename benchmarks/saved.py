@@ -25,10 +25,13 @@ def saved_model(kit: Kit) -> Iterator[Row]:
         for call, seconds in timed(sys.executable, "-m", __name__, path).json.items():
             yield {"Measure": call, "Result": f"{seconds:.2f} s"}
     films = kit.lay_out("movies-u1") / "plain"
-    train, test = (pl.read_parquet(films / f"{n}.parquet").drop("time") for n in ("train", "test"))
-    for label, declared in (("declared", test), ("undeclared", None)):
-        model = podium.fit(train, unlabelled=declared, cache=False)
-        yield {"Measure": f"`movies-u1`, {label} pairs", "Result": _rmse(model, test, "rating")}
+    train, test = (pl.read_parquet(films / f"{n}.parquet") for n in ("train", "test"))
+    undeclared = podium.fit(train, cache=False)
+    for kind, pairs in (("dated", test), ("undated", test.drop("time"))):
+        declared = podium.fit(train, unlabelled=pairs, cache=False)
+        for label, model in (("declared", declared), ("undeclared", undeclared)):
+            measure = f"`movies-u1`, {label} {kind} pairs"
+            yield {"Measure": measure, "Result": _rmse(model, pairs, "rating")}
     place = kit.lay_out("stars-phoenix")
     truth, validation = pl.read_csv(place / "truth.csv"), place / "data" / "yelp_val.csv"
     for label, totals in (("", True), (", `--no-profile-totals`", False)):

@@ -9,16 +9,31 @@ from features.columns import DAY, ITEM, USER
 from features.dataset import Dataset
 from features.sides import CATEGORY, EFFECT
 
+PERIOD_DAYS = {USER: (1, 20, 200), ITEM: (60, 365)}
+
+
+def periods(pairs: pl.DataFrame) -> list[pl.Series]:
+    """Keys for a user or an item within a span of days, which any dated pair tells by itself."""
+    day = pairs[DAY].cast(pl.Int64)
+    return [
+        pairs[side].cast(pl.Int64) * 2**32 + day // days
+        for side, spans in PERIOD_DAYS.items()
+        for days in spans
+    ]
+
+
+def has_periods(data: Dataset, groups: Container[str]) -> bool:
+    return "time" in groups and data.dated
+
 
 def groupings(data: Dataset, groups: Container[str]) -> list[Integers]:
-    """For each grouping, the number of the group of each row of `data.pairs`."""
+    """For each grouping, the rank of each pair's key. Any `periods` come first."""
     day, user, item = (pl.col(name).cast(pl.Int64) for name in (DAY, USER, ITEM))
     pairs = data.pairs
-    keys = []
-    if "time" in groups and data.dated:
-        keys += [_together(user, day // days) for days in (1, 20, 200)]
-        keys += [_together(item, day // days) for days in (60, 365)]
+    keys: list[pl.Expr] = []
+    if has_periods(data, groups):
         keys += [
+            *map(pl.lit, periods(pairs)),
             day // 90,
             _magnitude(day.diff().over(USER, order_by=[DAY, ITEM])).fill_null(-1),
             _magnitude(day.rank("min").over(USER)),
@@ -31,12 +46,8 @@ def groupings(data: Dataset, groups: Container[str]) -> list[Integers]:
         if EFFECT in field.uses and field.group in groups:
             # An item without a label is a group of one, which still ties repeat visits together.
             labels = data.sides.column(field).rank("dense").cast(pl.Int64).gather(pairs[ITEM])
-            keys.append(_together(user, pl.lit(labels).fill_null(-1 - item)))
+            keys.append(user * 2**32 + pl.lit(labels).fill_null(-1 - item))
     return [pairs.select(key.rank("dense") - 1).to_series().to_numpy() for key in keys]
-
-
-def _together(code: pl.Expr, number: pl.Expr) -> pl.Expr:
-    return code * 2**32 + number
 
 
 def _magnitude(count: pl.Expr) -> pl.Expr:

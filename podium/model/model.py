@@ -63,7 +63,7 @@ class Model(Result):
             inputs=list(split.inputs),
             notes=experiment.notes,
             names=split.names,
-            fitted=RatingModel.of(experiment.evaluation.fitted),
+            fitted=RatingModel.of(experiment.evaluation.fitted, split.splitter.name == "latest"),
             plugins={plugin.path: plugin.digest for plugin in experiment.plugins},
         )
 
@@ -72,7 +72,7 @@ class Model(Result):
 
         The frame may be Polars', pandas' or any that Narwhals takes, with its columns named as at
         fit time. Ids that the model never saw are fine. If the model was fitted with times, a pair
-        without one is taken to follow the latest rating.
+        is predicted better with its own.
         """
         return self.predict_ids(pairs_from_frame(pairs, self.names))
 

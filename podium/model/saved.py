@@ -28,6 +28,7 @@ def write(path: Path, parts: Mapping[str, Any]) -> None:
         "data": fitted.data,
         "stack": fitted.stack,
         "members": {name: each for name, each in fitted.members.items() if is_storable(each)},
+        "for_later": fitted.for_later,
         "settings": pipeline.settings,
         "options": {
             "metric": pipeline.metric.name,
@@ -50,9 +51,8 @@ def read(path: Path, plugin_files: Sequence[Path]) -> dict[str, Any]:
     parts = _unpacked(path)
     plugins, stored = _same_plugins(path, parts["plugins"], plugin_files), parts["fitted"]
     pipeline = make_pipeline(COMPETITIONS[parts["task"]], Options(**stored["options"]), plugins)
-    fitted = RatingModel(
-        pipeline.configured(stored["settings"]), stored["data"], stored["stack"], stored["members"]
-    )
+    fields = {name: stored[name] for name in ("data", "stack", "members", "for_later")}
+    fitted = RatingModel(pipeline.configured(stored["settings"]), **fields)
     return parts | {"fitted": fitted, "plugins": {each.path: each.digest for each in plugins}}
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Columns, Floats, Integers
-from features.columns import ITEM, PAIR, USER
+from features.builders.common import attach
+from features.columns import DAY, ITEM, PAIR, USER
 from features.dataset import Dataset, per_dataset
 from features.matrices import Sparse, sparse
 from features.yelp.totals import uses_totals
@@ -22,19 +23,24 @@ BATCH_ROWS = 500_000
 
 @dataclass(frozen=True, eq=False)
 class RatingModel:
-    """`members` are the fitted predictors at hand. Any other is fitted when it is first asked."""
+    """`members` are the fitted predictors at hand. Any other is fitted when it is first asked.
+
+    A pair without a day follows the latest rating if the model is `for_later` pairs. Otherwise it
+    is like its user's other ratings, and gets the middle one's day.
+    """
 
     pipeline: Pipeline
     data: Dataset
     stack: Stack
     members: dict[str, Predict] = field(default_factory=dict)
+    for_later: bool = False
 
     @classmethod
-    def of(cls, fitted: FittedPipeline) -> Self:
+    def of(cls, fitted: FittedPipeline, for_later: bool = False) -> Self:
         ensemble = fitted.refitted
         assert isinstance(ensemble.data, Dataset), "only ratings are asked about pairs"
         kept = {name: output.fitted for name, output in ensemble.outputs.items() if output.fitted}
-        return cls(fitted.pipeline, ensemble.data, fitted.stack, kept)
+        return cls(fitted.pipeline, ensemble.data, fitted.stack, kept, for_later)
 
     @classmethod
     def alone(cls, pipeline: Pipeline, data: Dataset) -> Self:
@@ -70,6 +76,9 @@ class RatingModel:
         self.predict(pl.concat([self.data.unlabelled.head(1), self.data.queries(np.arange(1))]))
 
     def _column(self, pairs: pl.DataFrame, name: str) -> Floats:
+        if self.data.dated and not self.for_later:
+            usual = attach(pairs.select(USER), _middle_days(self.data), USER)[DAY]
+            pairs = pairs.with_columns(pairs[DAY].fill_null(usual) if DAY in pairs else usual)
         queries, values = self.data.as_queries(pairs), np.empty(len(pairs))
         rows = queries.with_row_index()
         stacks = [(self.stack, rows)]
@@ -95,6 +104,11 @@ class RatingModel:
             model, context = self.pipeline.members[name], self.pipeline.context(name)
             self.members[name] = model.fit(self.data, context)
         return self.members[name]
+
+
+@per_dataset
+def _middle_days(data: Dataset) -> pl.DataFrame:
+    return data.known.group_by(USER).agg(pl.col(DAY).sort().get(pl.len() // 2))
 
 
 @per_dataset

@@ -124,6 +124,21 @@ def test_pairs_that_the_totals_may_not_cover_do_as_well_as_without_totals(large_
     assert np.mean(np.square(errors[0].to_numpy())) < np.mean(np.square(errors[1].to_numpy()))
 
 
+@pytest.mark.parametrize("dropped", [[], ["time"]])
+def test_undeclared_pairs_get_the_mood_of_their_users_day(dropped):
+    rng = np.random.default_rng(0)
+    users, items = rng.integers(300, size=(2, 9000))
+    moods = rng.normal(size=300)[users] + rng.normal(size=9000) / 2
+    ratings = pl.DataFrame({"user": users, "item": items, "rating": moods})
+    ratings = ratings.with_columns(time=10**9 + pl.col("user") * 10**6)
+    train, test = ratings[:-1000], ratings[-1000:].drop(dropped)
+    declared, undeclared = (
+        np.std(podium.fit(train, unlabelled=told, **QUICK).predict(test) - moods[-1000:])
+        for told in (test, None)
+    )
+    assert undeclared < declared + 0.02
+
+
 def test_a_plugin_must_be_named_again(tables, tmp_path):
     model = podium.fit(tables["train"], plugins=EXAMPLE, **QUICK)
     path = model.save(tmp_path / "model.podium")

@@ -96,6 +96,7 @@ class Chain:
             "probabilities": probabilities / probabilities.sum(axis=0),
             **{f"{side}_bias": term.values for side, term in self.bias.items()},
             **{f"{side}_precision": values for side, values in self.precision.items()},
+            **{f"effect_{n}": effect.values for n, effect in enumerate(self.effects)},
             "user_factors": np.array([user.values for user, _ in self.products]),
             "item_factors": np.array([item.values for _, item in self.products]),
         }

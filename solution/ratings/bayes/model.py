@@ -11,6 +11,7 @@ import polars as pl
 
 from features.arrays import Columns, Floats
 from features.builders.common import attach
+from features.builders.random_effects import has_periods, periods
 from features.columns import ITEM, USER
 from features.dataset import Dataset
 from solution.predictor import SCORE, Context, Predict, probability_columns
@@ -44,17 +45,27 @@ class Bayes:
                 means[name] = means.get(name, 0) + drawn / (self.sweeps - burn_in)
         declared = data.unlabelled.with_row_index(POSITION)
         declared = declared.unique(data.unlabelled.columns, keep="first", maintain_order=True)
-        return FittedBayes(means, chain.ordinal.cuts, chain.ordinal.levels, declared)
+        keys = periods(data.pairs) if has_periods(data, context.builders) else []
+        effects = [means.pop(f"effect_{n}") for n in range(len(chain.effects))]
+        tables = [
+            pl.DataFrame({"key": key.unique().sort(), "effect": effect})
+            for key, effect in zip(keys, effects, strict=False)
+        ]
+        return FittedBayes(means, chain.ordinal.cuts, chain.ordinal.levels, declared, tables)
 
 
 @dataclass(frozen=True, eq=False)
 class FittedBayes:
-    """Posterior `means`. Among them are the probabilities of the `declared` unlabelled pairs."""
+    """Posterior `means`. Among them are the probabilities of the `declared` unlabelled pairs.
+
+    `periods` have the effects that a pair's date tells, by sorted key.
+    """
 
     means: Columns
     cuts: Floats
     levels: Floats
     declared: pl.DataFrame
+    periods: list[pl.DataFrame]
 
     def __call__(self, pairs: pl.DataFrame) -> Columns:
         means, users, items = self.means, pairs[USER].to_numpy(), pairs[ITEM].to_numpy()
@@ -67,7 +78,8 @@ class FittedBayes:
         products = means["user_factors"][:, users] * means["item_factors"][:, items]
         latent = traits["user_bias"] + products.sum(axis=0)
         # The draws were averaged for the declared pairs. Others get the average parameters.
-        probabilities = level_probabilities(self.cuts, latent, traits["sharpness"])
+        dated = latent + self._period_effects(pairs)
+        probabilities = level_probabilities(self.cuts, dated, traits["sharpness"])
         found = attach(pairs, self.declared, *pairs.columns)[POSITION]
         probabilities[:, found.is_not_null()] = means["probabilities"][:, found.drop_nulls()]
         return {
@@ -76,3 +88,10 @@ class FittedBayes:
             **traits,
             **probability_columns(probabilities),
         }
+
+    def _period_effects(self, pairs: pl.DataFrame) -> Floats:
+        total = np.zeros(len(pairs), np.float32)
+        for table, keys in zip(self.periods, periods(pairs) if self.periods else (), strict=True):
+            found = table[table["key"].search_sorted(keys).clip(0, len(table) - 1)]
+            total += (found["effect"] * (found["key"] == keys)).to_numpy()
+        return total
