@@ -130,8 +130,8 @@ def _method(source: Source, name: str, erased: Flags) -> Method:
     if saved and name == SAVED_MODEL:
         return partial(by_rating_model, saved)
     if saved and bare in saved.pipeline.predictors:
-        member = RatingModel.alone(saved.pipeline.only([bare]), saved.data)
-        return partial(by_rating_model, replace(member, members=saved.members))
+        alone = RatingModel.alone(saved.pipeline.only([bare]), saved.data)
+        return partial(by_rating_model, replace(saved, pipeline=alone.pipeline, stack=alone.stack))
     if bare not in competition.kind.predictors:
         predictors = [*(saved.pipeline.predictors if saved else ()), *competition.kind.predictors]
         listed = [PREDICTOR_PREFIX * (each in METHODS) + each for each in predictors]

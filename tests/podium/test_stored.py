@@ -1,7 +1,8 @@
 """What earlier releases stored opens whole.
 
 `stored/format_1.tar.xz` has generated data, and the work folder that commit 0f48d73 wrote for it
-with `submit` and `tune --trials 12`, both under the `fast` preset.
+with `submit` and `tune --trials 12`, both under the `fast` preset. `stored/format_1.podium` is a
+model of generated, dated ratings with an item table.
 """
 
 import json
@@ -54,3 +55,10 @@ def test_a_study_carries_on_from_its_trials(stored, task):
     assert (tuning.study, tuning.trials, read_trials(study)) == (study, 12, earlier)
     assert podium.tune(data / task, trials=14, preset="fast", workdir=work).trials == 14
     assert read_trials(study)[:12] == earlier
+
+
+def test_a_saved_model_predicts_what_it_did():
+    model = podium.load(STORED / "format_1.podium")
+    pairs = {"user": [0, 1, 999], "item": [5, 999, 7], "time": [10**9] * 3}
+    assert model.predict(pairs).tolist() == pytest.approx([3.5077, 3.1707, 3.4758], abs=1e-3)
+    assert model.estimate == pytest.approx(0.6971, abs=1e-4)
