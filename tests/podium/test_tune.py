@@ -150,18 +150,14 @@ def test_minutes_alone_end_a_search(sample, light):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_search_carries_on_and_loses_no_trial(sample, light, stop):
     words = [word for name, value in light.items() for word in (f"--{name}", value)]
-    command = [sys.executable, "-m", "podium", "tune", sample / "stars", "--trials", "9999", *words]
+    # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
+    script = "from signal import *; signal(SIGINT, default_int_handler); import podium.__main__"
+    command = [sys.executable, "-c", script, "tune", sample / "stars", "--trials", "9999", *words]
 
     def trials():
         return [t for path in light["workdir"].glob("tuned/*.sqlite") for t in read_trials(path)]
 
-    # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while len(trials()) < 4:
             assert process.poll() is None
             time.sleep(0.05)
