@@ -11,11 +11,11 @@ import polars as pl
 
 from features.arrays import Flags, Floats, Integers
 from features.builders.common import attach
-from features.columns import ITEM, ITEM_ID, PAIR, RATING, USER
-from features.dataset import Dataset
+from features.columns import ITEM, ITEM_ID, RATING, USER
 from features.errors import InputError
 from features.ids import CODE
-from features.matrices import Sparse, sparse
+from features.log import Log
+from features.matrices import Sparse
 from features.sides import LABEL, Nouns
 
 MOST_LISTED = 100
@@ -23,10 +23,11 @@ MOST_LISTED = 100
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """Users by items: `rated` marks every pair in any file, and `liked` those that may count.
+    """Users by items: `rated` marks the pairs that no list may hold, and `liked` those that count.
 
     `items` has `item_id`, `name`, `place` and the mean `rating`. The ids of a matrix are its row
-    and column numbers, from one. `traits` are labels, such as an item's categories.
+    and column numbers, from one. `traits` are labels, such as an item's categories. A
+    matrix has no `log`.
     """
 
     users: pl.Series
@@ -35,26 +36,22 @@ class Catalogue:
     liked: Sparse
     traits: pl.DataFrame
     nouns: Nouns
+    log: Log | None = None
 
     @classmethod
-    def of(cls, data: Dataset) -> Self:
-        """A like is a rating from the middle of the scale up, or a pair whose rating is secret."""
-        sides, shape = data.sides, (data.shape[0] - 1, data.shape[1] - 1)
-        rows = pl.concat(
-            [data.known.select(*PAIR, RATING), data.unlabelled.select(PAIR)], how="diagonal"
-        )
-        pairs = rows.group_by(PAIR, maintain_order=True).agg(pl.mean(RATING))
-        middle = (data.scale.low + data.scale.high) / 2
-        liked = pairs.filter((pl.col(RATING) >= middle).fill_null(True))
-        means = pairs.group_by(ITEM).agg(mean=pl.mean(RATING))
+    def of(cls, log: Log) -> Self:
+        sides, rows = log.sides, log.known
+        ratings = pl.col(RATING) if RATING in rows else pl.lit(None, pl.Float64)
+        means = rows.with_columns(mean=ratings).group_by(ITEM).agg(pl.mean("mean"))
         items = attach(sides.listing().with_row_index(ITEM), means, ITEM)
         return cls(
             sides.ids[USER].ids,
             items.with_columns(pl.coalesce(RATING, "mean")).drop(ITEM, "mean"),
-            sparse(pairs[USER], pairs[ITEM], shape),
-            sparse(liked[USER], liked[ITEM], shape).astype(np.float64),
+            log.excluded[:-1, :-1],
+            log.matrix[:-1, :-1],
             sides.traits().unique(maintain_order=True),
             sides.nouns,
+            log,
         )
 
     @classmethod

@@ -19,6 +19,7 @@ from features.sides import Sides
 
 Arguments = ParamSpec("Arguments")
 Derived = TypeVar("Derived")
+Owner = TypeVar("Owner", bound="Dataset")
 
 
 class Data(Hashable, Protocol):
@@ -152,12 +153,12 @@ def with_days(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def per_dataset(
-    derive: Callable[Concatenate[Dataset, Arguments], Derived],
-) -> Callable[Concatenate[Dataset, Arguments], Derived]:
+    derive: Callable[Concatenate[Owner, Arguments], Derived],
+) -> Callable[Concatenate[Owner, Arguments], Derived]:
     """Keep a function's result on the dataset, so that a later batch of pairs only looks it up."""
 
     @wraps(derive)
-    def kept(data: Dataset, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Derived:
+    def kept(data: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Derived:
         results = vars(data).setdefault("_derived", {})
         key = (derive.__module__, derive.__qualname__, *args, *kwargs.items())
         if key not in results:

@@ -30,8 +30,7 @@ class Ids:
     @classmethod
     def among(cls, side: str, tables: Iterable[pl.DataFrame | None]) -> Self:
         """The distinct ids of these tables, sorted."""
-        columns = [table[ID_OF[side]] for table in tables if table is not None]
-        return cls(side, pl.concat(columns).unique().sort())
+        return cls(side, distinct_ids(side, tables).sort())
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -54,3 +53,9 @@ class Ids:
         found = profiles.select(pl.lit(True).alias(HAS_PROFILE), pl.all())
         rows = codes.join(found, self.side, how="left", maintain_order="left").drop(self.side)
         return everyone.hstack(rows.with_columns(pl.col(HAS_PROFILE).fill_null(False)))
+
+
+def distinct_ids(side: str, tables: Iterable[pl.DataFrame | None]) -> pl.Series:
+    """Of those tables that name this side."""
+    column = ID_OF[side]
+    return pl.concat(t[column] for t in tables if t is not None and column in t).unique()

@@ -1,6 +1,6 @@
 """The few operations on sparse matrices that many modules need."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from features.arrays import Floats, Integers
 
 Sparse: TypeAlias = sp.csr_array
+Codes: TypeAlias = Any
 
 CELLS_AT_ONCE = 5_000_000
 
@@ -19,6 +20,12 @@ def sparse(
     """A matrix of ones, or of `values`, from codes. Repeated cells add up."""
     cells = np.ones(len(rows), np.float32) if values is None else values.to_numpy()
     return Sparse((cells, (rows.to_numpy(), columns.to_numpy())), shape, np.float32)
+
+
+def cell_keys(rows: Codes, columns: Codes) -> Codes:
+    """One integer for each pair of 32-bit ones, in arrays or in Polars. They sort as the pairs do."""
+    wide = rows.astype(np.int64) if isinstance(rows, np.ndarray) else rows.cast(pl.Int64)
+    return wide * 2**32 + columns
 
 
 def membership(codes: pl.Series, labels: pl.Series, size: int, least: int = 2) -> Sparse:
@@ -46,6 +53,40 @@ def mean_rows(matrix: Sparse) -> Sparse:
     return scale_rows(matrix, 1 / np.maximum(matrix.sum(axis=1), 1e-12))
 
 
+def scale_columns(matrix: Sparse, factors: Floats) -> Sparse:
+    scaled = matrix.data * factors.astype(matrix.dtype)[matrix.indices]
+    return Sparse((scaled, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def damped(counts: Floats | Integers, exponent: float) -> Floats:
+    """One over a power of each count. None counts as one."""
+    return np.maximum(counts, 1.0) ** -exponent
+
+
+def thinned(matrix: Sparse, most: int) -> Sparse:
+    """With at most so many cells in a row, the heaviest, scaled to keep the row's sum."""
+    sizes = np.diff(matrix.indptr)
+    if sizes.max(initial=0) <= most:
+        return matrix
+    matrix, rng = matrix.copy(), np.random.default_rng(0)
+    for row in np.flatnonzero(sizes > most):
+        cells = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        total = cells.sum()
+        cells[np.lexsort((rng.random(len(cells)), cells))[:-most]] = 0
+        cells *= total / cells.sum()
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def csr_arrays(matrix: Sparse) -> tuple[Integers, Integers, Floats]:
+    """The three arrays in the types that the kernels are compiled for."""
+    return (
+        matrix.indptr.astype(np.int32, copy=False),
+        matrix.indices.astype(np.int32, copy=False),
+        matrix.data.astype(np.float32, copy=False),
+    )
+
+
 def paired_dots(left: Sparse, left_rows: Integers, right: Sparse, right_rows: Integers) -> Floats:
     """The dot product of each pair of rows, in bounded memory."""
     left.sort_indices()
@@ -66,11 +107,29 @@ def truncated_svd(matrix: Sparse, rank: int, seed: int) -> tuple[Floats, Floats,
     return left[:, :rank], values[:rank], right[:rank]
 
 
+def leading_axes(matrix: Sparse, rank: int, seed: int, rounds: int = 4) -> tuple[Floats, Floats]:
+    """Rough right singular vectors, as columns, and their values, by subspace iteration.
+
+    At a rank in the hundreds this is many times quicker than `truncated_svd`.
+    """
+    axes = np.random.default_rng(seed).standard_normal((matrix.shape[1], rank), np.float32)
+    for _ in range(rounds):
+        axes = matrix.T @ (matrix @ axes)
+        squares, turn = np.linalg.eigh((axes.T @ axes).astype(float))
+        # A matrix of lower rank leaves directions that hold only rounding errors.
+        lengths = np.sqrt(np.where(squares > 1e-6 * squares[-1], squares, np.inf))
+        axes = axes @ (turn / lengths).astype(np.float32)
+    projected = matrix @ axes
+    squares, turn = np.linalg.eigh(projected.T @ projected)
+    return axes @ turn[:, ::-1].copy(), np.sqrt(squares[::-1].clip(min=0))
+
+
+def directions(points: Floats) -> Floats:
+    """Dense rows scaled to length one."""
+    return points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-6)
+
+
 def embed(matrix: Sparse, rank: int, seed: int) -> tuple[Floats, Floats]:
     """Directions for the rows and for the columns, in the space of the leading singular vectors."""
     left, values, right = truncated_svd(matrix, rank, seed)
-    rows, columns = (
-        points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-6)
-        for points in (left * values, right.T * values)
-    )
-    return rows, columns
+    return directions(left * values), directions(right.T * values)

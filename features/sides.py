@@ -70,11 +70,13 @@ class Sides:
         return {side: Ids(side, self.table(side)[ID_OF[side]].head(-1)) for side in PAIR}
 
     def encode(self, rows: pl.DataFrame) -> pl.DataFrame:
-        codes = (ids.encode(rows[ids.column]) for ids in self.ids.values())
-        return pl.DataFrame(codes).hstack(rows.drop(ID_PAIR).get_columns())
+        codes = (ids.encode(rows[ids.column]) for ids in self.ids.values() if ids.column in rows)
+        return pl.DataFrame(codes).hstack(rows.drop(ID_PAIR, strict=False).get_columns())
 
     def decode(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return pl.DataFrame(self.table(side)[ID_OF[side]].gather(pairs[side]) for side in PAIR)
+        return pl.DataFrame(
+            self.table(side)[ID_OF[side]].gather(pairs[side]) for side in PAIR if side in pairs
+        )
 
     def column(self, field: Field) -> pl.Series:
         return self.table(field.side)[field.column]

@@ -11,7 +11,7 @@ class Names:
 
     user: str
     item: str
-    rating: str
+    rating: str  # empty for a log without ratings
     time: str | None = None
     # For a column that holds both ids, the pattern that cuts it.
     split: dict[str, str] = field(default_factory=dict)
@@ -45,6 +45,7 @@ class SideTable:
 class Tables:
     """Rows have `user_id`, `item_id`, `rating` (never in `test`), and `time` where it is given.
 
+    In a top-k task the ratings may be missing, and `test` has only `user_id`.
     `test` has a row for each row to hand in, in that order. `bounds` is the stated scale.
     `summary` has a sentence for each file, read or passed over.
     """

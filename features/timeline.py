@@ -9,6 +9,7 @@ import polars as pl
 
 from features.arrays import Floats, Integers
 from features.columns import DAY
+from features.matrices import cell_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Timeline:
         return self._key(self.rows)
 
     def _key(self, rows: pl.DataFrame) -> Integers:
-        return rows[self.side].to_numpy().astype(np.int64) * 2**32 + rows[DAY].to_numpy()
+        return cell_keys(rows[self.side].to_numpy(), rows[DAY].to_numpy())
 
     def _found(self, places: Integers, pairs: pl.DataFrame) -> tuple[Integers, Floats]:
         rows = places.clip(0, len(self.rows) - 1)

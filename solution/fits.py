@@ -13,13 +13,28 @@ from features.errors import InputError
 from solution.predictor import SCORE, Context, Explained, Predict, Predictor
 
 Key = TypeVar("Key", bound=Hashable)
+Answer: TypeAlias = Callable[[str, Predict, Any, Any], Columns]
+
+
+def answer(name: str, fitted: Predict, data: Data, queries: Any) -> Columns:
+    """A fitted model's arrays, checked, and with scores that a stacker can use."""
+    given = fitted(queries)
+    named = given if isinstance(given, dict) else {SCORE: given}
+    columns: Columns = {key: np.asarray(values, np.float32) for key, values in named.items()}
+    shape = (queries.shape[0], *data.target.shape[1:])
+    for values in columns.values():
+        if values.shape != shape:
+            raise InputError(f"predictor {name!r} answered in shape {values.shape}, not {shape}")
+    if SCORE in columns:
+        columns[SCORE] = data.clip_and_fill(queries, columns[SCORE])
+    return columns
 
 
 @dataclass(frozen=True)
 class Fit:
     """The model answers the first so many unlabelled `rows`. With None it answers all, and is kept.
 
-    `sources` are digests of the plug-ins that the result depends on.
+    `sources` are digests of the plug-ins that the result depends on. `answer` is the kind's.
     """
 
     name: str
@@ -27,6 +42,7 @@ class Fit:
     context: Context
     rows: int | None = None
     sources: tuple[str, ...] = ()
+    answer: Answer = answer
 
 
 @dataclass(frozen=True)
@@ -54,24 +70,10 @@ def run_fit(fit: Fit, data: Data) -> Output:
     """A pure function of its arguments, but for the time that it reports."""
     start = time.perf_counter()
     fitted = fit.model.fit(data, fit.context)
-    columns = answer(fit.name, fitted, data, data.unlabelled[: fit.rows])
+    columns = fit.answer(fit.name, fitted, data, data.unlabelled[: fit.rows])
     return Output(
         columns,
         time.perf_counter() - start,
         fitted if fit.rows is None else None,
         fitted.importance if isinstance(fitted, Explained) else {},
     )
-
-
-def answer(name: str, fitted: Predict, data: Data, queries: Any) -> Columns:
-    """A fitted model's arrays, checked, and with scores that a stacker can use."""
-    given = fitted(queries)
-    named = given if isinstance(given, dict) else {SCORE: given}
-    columns: Columns = {key: np.asarray(values, np.float32) for key, values in named.items()}
-    shape = (queries.shape[0], *data.target.shape[1:])
-    for values in columns.values():
-        if values.shape != shape:
-            raise InputError(f"predictor {name!r} answered in shape {values.shape}, not {shape}")
-    if SCORE in columns:
-        columns[SCORE] = data.clip_and_fill(queries, columns[SCORE])
-    return columns

@@ -2,31 +2,51 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
-from features.arrays import Floats
+from features.arrays import Columns, Floats
+from features.builders.assemble import Builder
+from solution import fits
 from solution.predictor import Predictor
 from solution.settings import Value
 from solution.stacking import Stacker
 from validation.cases import Cases
+from validation.metrics import Metric
 
 ALONE: Final = "blend"  # the stacker that turns a single predictor's scores into decisions
+
+Grids: TypeAlias = Mapping[str, Mapping[str, Sequence[Value]]]
+Shortlist: TypeAlias = Callable[
+    [Mapping[str, Columns], Mapping[str, Builder], Any, Any], dict[str, Columns]
+]
 
 
 @dataclass(frozen=True)
 class Preset:
-    """The stacker learns from so many `folds`. `settings` are by predictor or stacker."""
+    """The stacker, if not the kind's default, learns from so many `folds`.
+
+    `settings` are by predictor or stacker. `grids` have the values that a predictor's settings may
+    move to from those, as judged on so many held-out `choosing_rows`.
+    """
 
     predictors: Sequence[str]
     folds: int
     settings: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    stacker: str | None = None
+    grids: Grids = field(default_factory=dict)
+    choosing_rows: int = 4000
 
 
 @dataclass(frozen=True, eq=False)
 class Kind:
     """The first of `stackers` is the default.
 
-    `cases` describes queries to the metrics, given their own answers if those are in the data.
+    cases: Describes queries to the metrics, given their own answers if those are in the data.
+    answer: Asks a fitted predictor.
+    shortlist: Where predictors answer with items of their own, picks those that the stacker ranks,
+        and builds the features of those. So many `batch_rows` are ranked at once.
+    suits: Whether a preset's predictor, or a setting in its grid, has any use on this data.
+    choosing: The metric that picks from a grid, if not the competition's.
     """
 
     name: str
@@ -35,3 +55,8 @@ class Kind:
     stackers: Mapping[str, Stacker]
     presets: Mapping[str, Preset]
     cases: Callable[[Any, Any, Floats | None], Cases]
+    answer: fits.Answer = fits.answer
+    shortlist: Shortlist | None = None
+    batch_rows: int | None = None
+    suits: Callable[[str, Any], bool] = lambda name, data: True
+    choosing: Metric | None = None

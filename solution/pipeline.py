@@ -3,25 +3,27 @@
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Final, Self
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from features.arrays import Columns, Floats, Integers
 from features.builders.assemble import Builder, pair_features
+from features.columns import ITEM
 from features.dataset import Data, Dataset
 from features.errors import InputError
+from solution.batches import in_batches
 from solution.ensemble import Ensemble, OutOfFold
 from solution.fits import Fit, Job, Output, Runner
 from solution.kind import ALONE, Kind
 from solution.predictor import SCORE, Context, Predict, Predictor, UsesFeatures
 from solution.settings import Value, configure, settings_of
-from solution.stacking import MetaFeatures, Stack, Stacker, concatenate
+from solution.stacking import CANDIDATES, FEATURES, MetaFeatures, Stack, Stacker, concatenate
+from validation.cases import Cases
 from validation.metrics import Metric
 from validation.splitters.splitter import Fold, Splitter
-
-FEATURES: Final = "features"
 
 
 @dataclass(frozen=True)
@@ -85,21 +87,56 @@ class Pipeline:
         self, data: Data, splitter: Splitter, fits: Mapping[Fold[Any], Ensemble]
     ) -> OutOfFold:
         rows = np.concatenate([fold.rows for fold in fits])
-        parts = [ensemble.columns(np.arange(len(fold.rows))) for fold, ensemble in fits.items()]
+        parts = [
+            part
+            for fold, ensemble in fits.items()
+            for part in in_batches(
+                partial(self._lined_up_rows, ensemble),
+                np.arange(len(fold.rows)),
+                self.kind.batch_rows,
+            )
+        ]
         columns = {name: concatenate([part[name] for part in parts]) for name in parts[0]}
-        truth = data.target[rows]
-        meta = self.meta_features(columns, data, data.queries(rows), truth)
+        truths = [fold.truth for fold in fits]
+        truth = sp.vstack(truths, "csr") if self.kind.shortlist else np.concatenate(truths)
         weights, groups = splitter.weights(data, rows), splitter.groups(data, rows)
-        meta = replace(meta, cases=replace(meta.cases, weights=weights, groups=groups))
+        cases = self.kind.cases(data, data.queries(rows), truth)
+        meta = self.meta_features(columns, replace(cases, weights=weights, groups=groups), data)
         return OutOfFold([fold.rows for fold in fits], meta, truth)
 
+    def lined_up(
+        self, answers: Mapping[str, Columns], data: Data, queries: Any
+    ) -> Mapping[str, Columns]:
+        """The members' answers, by name, in arrays of one shape."""
+        if not self.kind.shortlist:
+            return answers
+        builders = self.builders if isinstance(self.stacker, UsesFeatures) else {}
+        return self.kind.shortlist(
+            {n: answers[n] for n in self.predictors}, builders, data, queries
+        )
+
+    def _lined_up_rows(self, ensemble: Ensemble, rows: Integers) -> Mapping[str, Columns]:
+        return self.lined_up(ensemble.columns(rows), ensemble.data, ensemble.queries(rows))
+
     def meta_features(
-        self, columns: Mapping[str, Columns], data: Data, queries: Any, own: Floats | None = None
+        self, columns: Mapping[str, Columns], cases: Cases, data: Data
     ) -> MetaFeatures:
-        """From the members' answers, by name."""
         predictions = {name: columns[name] for name in self.predictors if name in columns}
-        cases = self.kind.cases(data, queries, own)
-        return MetaFeatures(predictions, columns.get(FEATURES, {}), cases, data.scale)
+        candidates: Any = columns.get(CANDIDATES, {}).get(ITEM)
+        return MetaFeatures(predictions, columns.get(FEATURES, {}), cases, data.scale, candidates)
+
+    def decide(
+        self,
+        stack: Stack,
+        answers: Mapping[str, Columns],
+        data: Data,
+        queries: Any,
+        weights: Floats | None = None,
+    ) -> Columns:
+        """From the members' answers to these queries."""
+        cases = self.kind.cases(data, queries, None).weighted(weights)
+        meta = self.meta_features(self.lined_up(answers, data, queries), cases, data)
+        return stack.decide(meta, self.metric)
 
     def fit_stacker(self, meta: MetaFeatures, truth: Floats, runner: Runner) -> Output:
         meta = meta.only(self.predictors)
@@ -114,12 +151,14 @@ class Pipeline:
     @property
     def members(self) -> dict[str, Predictor]:
         """All that is fitted on each fold."""
-        features = {FEATURES: FeatureTable()} if isinstance(self.stacker, UsesFeatures) else {}
-        return {**self.predictors, **features}
+        has_table = isinstance(self.stacker, UsesFeatures) and not self.kind.shortlist
+        return {**self.predictors, **({FEATURES: FeatureTable()} if has_table else {})}
 
     def job(self, name: str, data: Data, rows: int | None = None) -> Job:
         model = self.members[name]
-        return Fit(name, model, self.context(name), rows, self.sources(name)), data
+        return Fit(
+            name, model, self.context(name), rows, self.sources(name), self.kind.answer
+        ), data
 
     def context(self, name: str) -> Context:
         """A model that cannot use a plug-in's features is not refitted when they change."""
@@ -192,10 +231,14 @@ class FittedPipeline:
 
     def decide(self, ensemble: Ensemble, rows: Integers, weights: Floats | None = None) -> Columns:
         """For these unlabelled rows, which the members answered as they were fitted."""
-        meta = self.pipeline.meta_features(
-            ensemble.columns(rows), ensemble.data, ensemble.queries(rows)
-        )
-        return self.stack.decide(meta.weighted(weights), self.pipeline.metric)
+        pipeline, stack = self.pipeline, self.stack
+
+        def batch(places: Integers) -> Columns:
+            columns, queries = ensemble.columns(rows[places]), ensemble.queries(rows[places])
+            own = None if weights is None else weights[places]
+            return pipeline.decide(stack, columns, ensemble.data, queries, own)
+
+        return concatenate(in_batches(batch, np.arange(len(rows)), pipeline.kind.batch_rows))
 
     def fitted_on(self, data: Data) -> Ensemble:
         """The members as fitted on other data, to be put under the same stack."""

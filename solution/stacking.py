@@ -12,17 +12,24 @@ from solution.predictor import SCORE
 from validation.cases import Cases
 from validation.metrics import Metric
 
+# Columns that go beside the predictors', under names that none may take.
+FEATURES: Final = "features"
+CANDIDATES: Final = "candidates"
 EXPECTED: Final = "expected"  # the expected rating, or probability of a visit, behind a decision
 
 
 @dataclass(frozen=True)
 class MetaFeatures:
-    """Predictions and features for some rows, made without those rows' answers."""
+    """Predictions and features for some rows, made without those rows' answers.
+
+    In a top-k task, a row is a user, and every array has a column for each of the `candidates`.
+    """
 
     predictions: dict[str, Columns]
     features: Columns
     cases: Cases
     scale: Scale
+    candidates: Integers | None = None
 
     @property
     def scores(self) -> Columns:
@@ -30,10 +37,9 @@ class MetaFeatures:
 
     def take(self, rows: Integers | Flags) -> Self:
         predictions = {name: take(columns, rows) for name, columns in self.predictions.items()}
-        return type(self)(predictions, take(self.features, rows), self.cases.take(rows), self.scale)
-
-    def weighted(self, weights: Floats | None) -> Self:
-        return replace(self, cases=self.cases.weighted(weights))
+        features, cases = take(self.features, rows), self.cases.take(rows)
+        candidates = None if self.candidates is None else self.candidates[rows]
+        return type(self)(predictions, features, cases, self.scale, candidates)
 
     def only(self, names: Iterable[str]) -> Self:
         return replace(self, predictions={name: self.predictions[name] for name in names})
@@ -66,13 +72,11 @@ def concatenate(parts: Sequence[Columns]) -> Columns:
     """Join blocks of rows. A column that a block lacks is missing there."""
     filled = [part for part in parts if part]
     names = dict.fromkeys(name for part in filled for name in part)
-    blanks = [np.full_like(next(iter(part.values())), np.nan) for part in filled]
-    return {
-        name: np.concatenate(
-            [part.get(name, blank) for part, blank in zip(filled, blanks, strict=True)]
-        )
-        for name in names
-    }
+
+    def column(part: Columns, name: str) -> Floats:
+        return part[name] if name in part else np.full_like(next(iter(part.values())), np.nan)
+
+    return {name: np.concatenate([column(part, name) for part in filled]) for name in names}
 
 
 def take(columns: Columns, rows: Integers | Flags) -> Columns:

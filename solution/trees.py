@@ -1,9 +1,9 @@
-"""Gradient-boosted trees by LightGBM: settings and training, for ratings and visits alike."""
+"""Gradient-boosted trees by LightGBM: settings and training, for every kind of task."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -54,7 +54,13 @@ class Trees(UsesFeatures):
         import lightgbm
 
         names = list(features)
-        parameters = {
+        table = lightgbm.Dataset(
+            feature_matrix(features, names, len(labels)), labels, weight=weights
+        )
+        return Grown(lightgbm.train(self.parameters(objective, seed), table, self.rounds), names)
+
+    def parameters(self, objective: str, seed: int) -> dict[str, Any]:
+        return {
             "objective": objective,
             "learning_rate": self.learning_rate,
             "num_leaves": self.leaves,
@@ -67,10 +73,6 @@ class Trees(UsesFeatures):
             "force_col_wise": True,  # Otherwise a timing test picks the method.
             "verbose": -1,
         }
-        table = lightgbm.Dataset(
-            feature_matrix(features, names, len(labels)), labels, weight=weights
-        )
-        return Grown(lightgbm.train(parameters, table, self.rounds), names)
 
 
 def group_shares(gains: Iterable[tuple[str, float]]) -> dict[str, float]:

@@ -100,5 +100,3 @@ COVERAGE_DENSE = Metric("coverage-dense", _Covered(_dense_rank_gap))
 F1 = Metric("f1", _pooled_f1)
 USER_F1 = Metric("user-f1", _user_f1)
 MEAN_F1 = Metric("mean-f1", _both_f1)
-
-METRICS = {m.name: m for m in (RMSE, MAE, COVERAGE, COVERAGE_DENSE, F1, USER_F1, MEAN_F1)}

@@ -10,6 +10,7 @@ import scipy
 from features.arrays import Floats, Integers
 from features.columns import DAY, HAS_PROFILE, ITEM, PAIR, USER
 from features.dataset import Dataset
+from features.matrices import cell_keys
 from features.timeline import Timeline
 
 # A difference that chance gives more often than this is already inside the interval.
@@ -74,7 +75,7 @@ def _traits(data: Dataset, pairs: pl.DataFrame, growth: float) -> Iterator[tuple
         yield f"the {side}s' numbers of ratings", activity
         profiled = data.sides.table(side)[HAS_PROFILE].to_numpy()[codes]
         yield f"which {side}s have a profile", np.where(profiled, 1, -1)
-    key = pl.col(USER).cast(pl.Int64) * 2**32 + pl.col(ITEM)
+    key = cell_keys(pl.col(USER), pl.col(ITEM))
     rated = pairs.select(key.is_in(data.known.select(key).to_series().implode())).to_series()
     yield "which pairs have a training rating", np.where(rated, 1, -1)
     if data.dated:

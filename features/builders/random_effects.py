@@ -7,6 +7,7 @@ import polars as pl
 from features.arrays import Integers
 from features.columns import DAY, ITEM, USER
 from features.dataset import Dataset
+from features.matrices import cell_keys
 from features.sides import CATEGORY, EFFECT
 
 PERIOD_DAYS = {USER: (1, 20, 200), ITEM: (60, 365)}
@@ -16,9 +17,7 @@ def periods(pairs: pl.DataFrame) -> list[pl.Series]:
     """Keys for a user or an item within a span of days, which any dated pair tells by itself."""
     day = pairs[DAY].cast(pl.Int64)
     return [
-        pairs[side].cast(pl.Int64) * 2**32 + day // days
-        for side, spans in PERIOD_DAYS.items()
-        for days in spans
+        cell_keys(pairs[side], day // days) for side, spans in PERIOD_DAYS.items() for days in spans
     ]
 
 
@@ -46,7 +45,7 @@ def groupings(data: Dataset, groups: Container[str]) -> list[Integers]:
         if EFFECT in field.uses and field.group in groups:
             # An item without a label is a group of one, which still ties repeat visits together.
             labels = data.sides.column(field).rank("dense").cast(pl.Int64).gather(pairs[ITEM])
-            keys.append(user * 2**32 + pl.lit(labels).fill_null(-1 - item))
+            keys.append(cell_keys(user, pl.lit(labels).fill_null(-1 - item)))
     return [pairs.select(key.rank("dense") - 1).to_series().to_numpy() for key in keys]
 
 

@@ -5,6 +5,7 @@ import polars as pl
 from features.builders.common import both_sides
 from features.columns import ITEM, OTHER_SIDE, PAIR, RATING, RESIDUAL, USER
 from features.dataset import Dataset, per_dataset
+from features.matrices import cell_keys
 
 SHARES = 5
 
@@ -62,5 +63,5 @@ def _partners(data: Dataset, side: str) -> pl.DataFrame:
 
 @per_dataset
 def _has_repeats(data: Dataset) -> bool:
-    key = pl.col(USER).cast(pl.Int64) * 2**32 + pl.col(ITEM)
+    key = cell_keys(pl.col(USER), pl.col(ITEM))
     return data.pairs.select(key.n_unique()).item() < len(data.pairs)

@@ -10,11 +10,11 @@ from features.errors import InputError
 from features.folder.ids import id_type
 from features.folder.native import Frame
 from features.folder.roles import NOUNS, Columns, is_index
-from features.folder.settings import NO_TOP_K
 from features.folder.side_columns import side_table
 from features.folder.sides import profiles
 from features.folder.summary import counted, side_sentence, unrated_mark, unused
 from features.folder.values import COLUMNS, Blame, interactions
+from features.ids import distinct_ids
 from features.read import table
 from features.read.parquet import as_text
 from features.tables import Names, SideTable, Tables
@@ -30,15 +30,18 @@ def from_frames(
     users: Any = None,
     items: Any = None,
     unlabelled: Any = None,
+    top_k: bool = False,
 ) -> Tables:
-    """Frames of Polars, pandas or any library that Narwhals takes. `time=""` leaves dates out."""
+    """Frames of Polars, pandas or any library that Narwhals takes. `time=""` leaves dates out.
+
+    For `top_k`, or without ratings, only the users of `unlabelled` are read.
+    """
     frame = Frame(ratings, "ratings")
     columns = Columns("ratings", frame.names, "name it with {role}=")
     given = zip(COLUMNS, (user, item, rating, time), strict=True)
     roles = columns.roles(COLUMNS, {r: str(name) for r, name in given if name is not None}, {}, {})
     columns.require_pair(roles)
-    if "rating" not in roles.columns:
-        raise columns.fault("rating", f"has no rating column, which means top-k, and {NO_TOP_K}")
+    top_k = top_k or "rating" not in roles.columns
     cells = frame.select(roles.used)
     if cells.is_empty():
         raise InputError("ratings: has no rows")
@@ -46,17 +49,19 @@ def from_frames(
         raise table.too_long("ratings")
     train = interactions(cells, roles, _blame("ratings"))
     rest = [name for name in frame.names if name not in roles.used and not is_index(name)]
-    summary = [f"ratings: {counted(train, 'training ratings')}{unused(rest)}."]
-    summary += unrated_mark(train[COLUMNS["rating"]])
+    noun = "interactions" if top_k else "ratings"
+    summary = [f"{noun}: {counted(train, f'training {noun}')}{unused(rest)}."]
+    summary += [] if top_k else unrated_mark(train[COLUMNS["rating"]])
 
     named = roles.columns
-    names = Names(named["user"], named["item"], named["rating"], named.get("time"))
-    test = None if unlabelled is None else pairs_from_frame(unlabelled, names, "unlabelled")
-    if test is not None:
+    names = Names(named["user"], named["item"], named.get("rating", ""), named.get("time"))
+    test = None
+    if unlabelled is not None:
+        test = (_users_from_frame if top_k else pairs_from_frame)(unlabelled, names, "unlabelled")
         summary.append(f"unlabelled: {counted(test, 'test rows')}.")
     sides, id_types = {}, {}
     for role, side in (("user", users), ("item", items)):
-        known = pl.concat(t[COLUMNS[role]] for t in (train, test) if t is not None).unique()
+        known = distinct_ids(role, [train, test])
         id_types[role] = id_type(known) if cells[named[role]].dtype.is_numeric() else "text"
         if side is not None:
             sides[role], said = _side(side, role, named[role], known)
@@ -74,6 +79,14 @@ def pairs_from_frame(frame: Any, names: Names, place: str = "pairs") -> pl.DataF
     )
     columns.require_pair(roles)
     return interactions(given.select(roles.used), roles, _blame(place))
+
+
+def _users_from_frame(frame: Any, names: Names, place: str) -> pl.DataFrame:
+    given = Frame(frame, place)
+    columns = Columns(place, given.names, f"name it {names.user}")
+    roles = columns.roles(["user"], {}, names.columns, {})
+    columns.require(roles, ["user"])
+    return interactions(given.select(roles.used), roles, _blame(place)).unique(maintain_order=True)
 
 
 def _side(frame: Any, role: str, like: str, known: pl.Series) -> tuple[SideTable, str]:

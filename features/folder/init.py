@@ -9,7 +9,6 @@ import tomli_w
 
 from features.columns import RATING
 from features.folder.layout import Layout
-from features.folder.settings import METRICS
 from features.folder.source import Source
 
 
@@ -17,10 +16,10 @@ def init_toml(layout: Layout) -> str:
     """A file under which the folder reads as it does now, with the ratings' range as its scale."""
     settings = layout.settings
     document: dict[str, Any] = {
-        "metric": layout.metric or METRICS[0],
-        "scale": settings.scale or _range(layout),
+        "metric": layout.metric,
+        "scale": settings.scale or (_range(layout) if layout.k is None else None),
         "holdout": layout.holdout,
-        "repeats": settings.repeats,
+        "repeats": settings.repeats if layout.k is None else bool(settings.repeats),
         "split": settings.split or None,
     }
     for table, sources in layout.sources.items():

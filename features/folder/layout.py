@@ -1,24 +1,29 @@
 """What a folder holds, told from competition.toml, the files' names and their headers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from features.errors import InputError
+from features.folder.id_lists import holds_lists
 from features.folder.listing import Listing, list_folder
 from features.folder.roles import words
-from features.folder.settings import NO_TOP_K, TOML, Holdout, Settings, read_settings
+from features.folder.settings import MOST_LISTED, TOML, Holdout, Settings, cutoff_of, read_settings
 from features.folder.side_files import find_sides
-from features.folder.source import Source, open_pairs
+from features.folder.source import Source, open_queries
+from features.folder.top_k import asks_for_lists, last_cells, list_length, user_sources
 from features.folder.values import COLUMNS
 from features.read.header import column_key
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`sources` has the files of each table, by its section's name in competition.toml."""
+    """`sources` has the files of each table, by its section's name in competition.toml.
+
+    In a top-k folder, `k` is the length of the lists, or 0 if nothing says. In any other it is None.
+    """
 
     folder: Path
     settings: Settings
@@ -26,6 +31,7 @@ class Layout:
     passed_over: dict[Path, str]
     metric: str | None
     holdout: Holdout | None
+    k: int | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -56,43 +62,59 @@ def describe(folder: Path, test: Path | None = None) -> Layout:
 
     samples = [_sample(source) for source in opened("sample", settings.train.stated)]
     # The sample's last column is often named as the ratings are.
-    like = {"rating": samples[0].file.columns[-1]} if samples else {}
-    train = [_rated(s.with_roles([*COLUMNS], like, settings.split)) for s in opened("train", like)]
+    like = {"rating": s.file.columns[-1] for s in samples if not holds_lists(last_cells(s))}
+    train = [_paired(source, like, settings) for source in opened("train", like)]
     like = train[0].roles.columns
     unrated = [role for role in ("user", "item", "time") if role != "time" or role in like]
     sources = {
         "train": train,
-        "valid": [
-            _rated(source.with_roles([*unrated, "rating"], like, settings.split), is_train=False)
-            for source in opened("valid", like)
-        ],
+        "valid": [_paired(source, like, settings, unrated) for source in opened("valid", like)],
         "test": [s.with_roles(unrated, like, settings.split) for s in opened("test", like)],
         "sample": [s.without_last().with_roles(unrated, like, settings.split) for s in samples],
     }
+    k = None
+    if asks_for_lists(settings, sources):
+        sources |= user_sources(listing, settings, sources)
+        k = max(list_length(samples), cutoff_of(settings.metric) or 0)
+        if k > MOST_LISTED:
+            raise InputError.at(samples[0].path, None, f"lists more than {MOST_LISTED:,} ids a row")
     if test and [test.resolve()] != [source.path.resolve() for source in sources["test"]]:
-        has_own = sources["test"] or any(source.roles.has_pair for source in sources["sample"])
-        for source in (*sources["test"], *sources["sample"]) if has_own else ():
-            listing.passed_over[source.path] = f"{test.name} gives the test rows"
-        sources["sample"] = [] if has_own else sources["sample"]
-        sources["test"] = [open_pairs(test, [settings.test], like, settings.split)]
-        listing.unnamed = [path for path in listing.unnamed if path.resolve() != test.resolve()]
-        listing.passed_over.pop(test, None)
-    _require_test_pairs(sources["test"], sources["sample"])
+        _replace_test(test, sources, listing, settings, is_top_k=k is not None)
+    if k is None:
+        _require_ratings(sources)
     sources |= find_sides(listing, settings, like)
     passed_over = dict(sorted(listing.passed_over.items()))
-    return Layout(folder, settings, sources, passed_over, settings.metric, settings.holdout)
+    return Layout(folder, settings, sources, passed_over, settings.metric, settings.holdout, k)
+
+
+def _replace_test(
+    test: Path,
+    sources: dict[str, list[Source]],
+    listing: Listing,
+    settings: Settings,
+    is_top_k: bool,
+) -> None:
+    like, wanted = sources["train"][0].roles.columns, ["user"] if is_top_k else ["user", "item"]
+    if sources["test"] or any(source.roles.has(wanted) for source in sources["sample"]):
+        for source in (*sources["test"], *sources["sample"]):
+            listing.passed_over[source.path] = f"{test.name} gives the test rows"
+        sources["sample"] = []
+    sources["test"] = [open_queries(test, [settings.test], like, settings.split, wanted)]
+    listing.unnamed = [path for path in listing.unnamed if path.resolve() != test.resolve()]
+    listing.passed_over.pop(test, None)
 
 
 def _unnamed_train(folder: Path, listing: Listing, settings: Settings) -> list[Path]:
-    """With no file named train, those that hold ratings, such as `ratings.csv`."""
-    found = []
+    """With no file named train, those that hold ratings, or else the one that holds pairs."""
+    rated, unrated = list[Path](), list[Path]()
     for path in listing.unnamed:
         with suppress(InputError):
             source = Source.open(path, settings.train, "train", list(settings.split))
             roles = source.with_roles(["user", "item"], {}, settings.split).roles
-            if roles.has_pair and source.columns.has("rating", settings.train.rating):
-                found.append(path)
-    if not found:
+            if roles.has_pair:
+                has_ratings = source.columns.has("rating", settings.train.rating)
+                (rated if has_ratings else unrated).append(path)
+    if not (found := rated or unrated):
         others = [path.name for paths in listing.tables.values() for path in paths]
         lack = f"has {', '.join(others)} but no" if others else "holds no competition files: no"
         cause = f"{lack} training table. Name one train.csv, or set `file` under [train] in {TOML}"
@@ -106,30 +128,35 @@ def _unnamed_train(folder: Path, listing: Listing, settings: Settings) -> list[P
     return found
 
 
-def _rated(source: Source, is_train: bool = True) -> Source:
+def _paired(
+    source: Source, like: Mapping[str, str], settings: Settings, wanted: Sequence[str] = (*COLUMNS,)
+) -> Source:
+    source = source.with_roles([*dict.fromkeys([*wanted, "rating"])], like, settings.split)
     source.columns.require_pair(source.roles)
-    if "rating" not in source.roles.columns:
-        top_k = f", which means top-k, and {NO_TOP_K}" if is_train else ""
-        raise source.columns.fault("rating", f"has no rating column{top_k}")
     return source
 
 
 def _sample(source: Source) -> Source:
     last = source.file.columns[-1] if source.file.columns else "0"
-    if re.fullmatch(r"[-\d.]+", last):
+    if re.fullmatch(r"[-\d. ]+", last):
         cause = f"has no header; set `header` under [sample] in {TOML}"
         raise InputError.at(source.path, None, cause)
-    cells = next(source.file.blocks([last]))[last]
-    if cells.is_empty():
+    if last_cells(source).is_empty():
         raise InputError.at(source.path, None, "the sample submission has no rows")
-    if cells.head(20).str.contains(r"\w[ |]+\w|^\s*\[").any():
-        raise InputError.at(source.path, None, f"its rows end in lists of ids, but {NO_TOP_K}")
-    if words(last)[-1:] == ["id"] or column_key(last) in ("user", "item"):
-        raise InputError.at(source.path, None, f"must end in the predictions, but ends in {last}")
     return source
 
 
-def _require_test_pairs(tests: list[Source], samples: list[Source]) -> None:
+def _require_ratings(sources: Mapping[str, Sequence[Source]]) -> None:
+    """And pairs to predict them for."""
+    tests, samples = sources["test"], sources["sample"]
+    for sample in samples:
+        last = sample.file.columns[-1]
+        if words(last)[-1:] == ["id"] or column_key(last) in ("user", "item"):
+            cause = f"must end in the predictions, but ends in {last}"
+            raise InputError.at(sample.path, None, cause)
+    for source in (*sources["train"], *sources["valid"]):
+        if "rating" not in source.roles.columns:
+            raise source.columns.fault("rating", "has no rating column")
     if any(sample.roles.has_pair for sample in samples):
         return
     for test in tests:

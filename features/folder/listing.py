@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from features.errors import InputError
-from features.folder.roles import NOUNS, words
+from features.folder.roles import NOUNS, is_index, words
 from features.folder.settings import TOML, Settings
 from features.folder.source import Source
 
@@ -96,4 +96,5 @@ def _is_profiles(path: Path, settings: Settings) -> bool:
     section = settings.sections[_tables_named(path.name)[0]]
     columns, like = Source.open(path, section, None).columns, settings.train.stated | section.stated
     has_ids = [bool(columns.usual(role)) or columns.has(role, like.get(role)) for role in NOUNS]
-    return sum(has_ids) == 1 and not columns.has("rating", like.get("rating"))
+    describes = len([name for name in columns.names if not is_index(name)]) > 1
+    return describes and sum(has_ids) == 1 and not columns.has("rating", like.get("rating"))

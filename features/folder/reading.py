@@ -16,29 +16,31 @@ from features.folder.listing import SIDES
 from features.folder.matching import sample_order
 from features.folder.settings import TOML, Section
 from features.folder.sides import read_side
-from features.folder.source import Source, open_pairs
+from features.folder.source import Source, open_queries
 from features.folder.summary import counted, unrated_mark, unused
+from features.folder.top_k import read_users
 from features.folder.values import COLUMNS, Bounds
+from features.ids import distinct_ids
 from features.read import table
 from features.tables import Names, Tables
 
 
 def read_tables(layout: Layout) -> Tables:
-    sources, bounds = layout.sources, layout.settings.scale
-    train, summary = read_rows(sources["train"], "training ratings", bounds)
+    sources, bounds, is_top_k = layout.sources, layout.settings.scale, layout.k is not None
+    noun = "interactions" if is_top_k else "ratings"
+    train, summary = read_rows(sources["train"], f"training {noun}", bounds)
     if train.is_empty():
-        raise InputError.at(sources["train"][0].path, None, "holds no ratings")
-    summary += unrated_mark(train[RATING])
+        raise InputError.at(sources["train"][0].path, None, f"holds no {noun}")
+    summary += [] if is_top_k else unrated_mark(train[RATING])
     valid = None
     if sources["valid"]:
-        valid, said = read_rows(sources["valid"], "validation ratings", bounds)
+        valid, said = read_rows(sources["valid"], f"validation {noun}", bounds)
         summary += said
     test = None
     if sources["test"] or sources["sample"]:
-        test, said = read_test(sources["test"], sources["sample"])
+        test, said = (read_users if is_top_k else read_test)(sources["test"], sources["sample"])
         summary += said
-    parts = [rows for rows in (train, valid, test) if rows is not None]
-    known = {r: pl.concat(rows[COLUMNS[r]] for rows in parts).unique() for r in SIDES.values()}
+    known = {role: distinct_ids(role, [train, valid, test]) for role in SIDES.values()}
     sides = {}
     for name, role in SIDES.items():
         sides[name], said = read_side(sources[name], role, known[role])
@@ -60,7 +62,7 @@ def pairs_from_file(path: Path, names: Names) -> pl.DataFrame:
 
 def pairs_source(path: Path, names: Names) -> Source:
     sections = [Section(**json.loads(text)) for text in names.sections.values()]
-    return open_pairs(path, sections, names.columns, names.split)
+    return open_queries(path, sections, names.columns, names.split)
 
 
 def read_rows(
@@ -80,7 +82,7 @@ def read_rows(
     return pl.concat(parts), summary
 
 
-def read_test(tests: list[Source], samples: list[Source]) -> tuple[pl.DataFrame, list[str]]:
+def read_test(tests: Sequence[Source], samples: Sequence[Source]) -> tuple[pl.DataFrame, list[str]]:
     """A row for each row to hand in, in the sample's order."""
     if not samples:
         return read_rows(tests, "test rows")
@@ -112,7 +114,9 @@ def _like_samples(layout: Layout) -> list[str]:
 
 
 def _names(layout: Layout, id_types: dict[str, str]) -> Names:
-    columns = {"user": "user", "item": "item"} | layout.sources["train"][0].roles.columns
+    columns = {"user": "user", "item": "item", "rating": ""} | layout.sources["train"][
+        0
+    ].roles.columns
     sections = {
         name: json.dumps(asdict(replace(source.section, file=None, rating=None)))
         for name in ("test", "sample", "train")

@@ -60,7 +60,10 @@ class Roles:
 
     @property
     def has_pair(self) -> bool:
-        return bool(self.split) or {"user", "item"} <= set(self.columns)
+        return self.has(NOUNS)
+
+    def has(self, ids: Iterable[str]) -> bool:
+        return bool(self.split) or set(ids) <= set(self.columns)
 
     @property
     def used(self) -> list[str]:
@@ -119,7 +122,10 @@ class Columns:
         return Roles({r: name for r, name in columns.items() if r not in NOUNS}, cuts[0])
 
     def require_pair(self, roles: Roles) -> None:
-        if not roles.has_pair:
+        self.require(roles, NOUNS)
+
+    def require(self, roles: Roles, ids: Iterable[str]) -> None:
+        if not roles.has(ids):
             role = "item" if "user" in roles.columns else "user"
             fault = self.fault(role, f"has no {role} column by any usual name")
             if TOML not in self.remedy or {"user", "item"} & set(roles.columns):

@@ -13,7 +13,8 @@ from features.read.files import read_text
 
 TOML: Final = "competition.toml"
 METRICS: Final = ("rmse", "mae")
-NO_TOP_K: Final = "Podium does not yet do top-k competitions"
+RANKING_METRICS: Final = ("map", "ndcg", "recall")
+MOST_LISTED = 1000
 
 Holdout: TypeAlias = Literal["latest", "random"]
 
@@ -61,6 +62,12 @@ class Settings:
         return {name: value for name, value in vars(self).items() if isinstance(value, Section)}
 
 
+def cutoff_of(metric: str | None) -> int | None:
+    """The K of a metric such as ndcg@K, and None for any other."""
+    found = re.fullmatch(rf"(?:{'|'.join(RANKING_METRICS)})@([1-9][0-9]{{0,3}})", metric or "")
+    return int(found[1]) if found and int(found[1]) <= MOST_LISTED else None
+
+
 def read_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
@@ -82,10 +89,9 @@ def read_settings(path: Path) -> Settings:
 
 
 def _fault(settings: Settings) -> str | None:
-    if re.fullmatch(r"(recall|ndcg|map)@\d+", settings.metric or ""):
-        return f"metric is {settings.metric}, but {NO_TOP_K}"
-    if settings.metric not in (None, *METRICS):
-        return f"metric is {settings.metric!r}; choose from: {', '.join(METRICS)}"
+    if settings.metric not in (None, *METRICS) and not cutoff_of(settings.metric):
+        known = ", ".join([*METRICS, *(f"{name}@K" for name in RANKING_METRICS)])
+        return f"metric is {settings.metric!r}; choose from: {known}, for K up to {MOST_LISTED}"
     if settings.scale and settings.scale[0] >= settings.scale[1]:
         return "scale must be the lowest rating and then the highest"
     for column, pattern in settings.split.items():

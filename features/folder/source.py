@@ -77,17 +77,21 @@ class Source:
         return lambda row, cause: blame(self.path, rows[LINE][row], cause)
 
 
-def open_pairs(
-    path: Path, sections: Sequence[Section], like: Mapping[str, str], split: Mapping[str, str]
+def open_queries(
+    path: Path,
+    sections: Sequence[Section],
+    like: Mapping[str, str],
+    split: Mapping[str, str],
+    ids: Sequence[str] = ("user", "item"),
 ) -> Source:
-    """A file of pairs, by its own header, or else as one of these sections describes its file."""
-    wanted, faults = ["user", "item", *(["time"] if "time" in like else [])], []
+    """A file of pairs or of users, by its own header, or else as one of these sections says."""
+    wanted, faults = [*ids, *(["time"] if "time" in like and "item" in ids else [])], []
     # A stated header would take any file's own for a row, so it is tried last.
     for section in sorted([*sections, Section()], key=lambda each: bool(each.header)):
         try:
             source = Source.open(path, section, None, [*like.values(), *split])
             source = source.with_roles(wanted, like, split)
-            source.columns.require_pair(source.roles)
+            source.columns.require(source.roles, ids)
         except InputError as error:
             faults.append((section != Section(), error))
         else:

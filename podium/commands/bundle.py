@@ -63,7 +63,7 @@ def bundle(
     if (task := competition.name) not in _COURSES:
         raise InputError.at(folder, None, f"holds {task}, which has no hand-in; use podium submit")
     make, companions = _COURSES[task]
-    csv = competition.outputs[competition.metric(options.metric).name]
+    csv = competition.outputs[competition.metric(options.metric)]
     destination = Destination(out or options.workdir / "bundle", force)
     for name in (*companions, csv):
         require_output(destination.folder / name, competition.files(folder, options), options)

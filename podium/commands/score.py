@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from features.errors import choose
+from features.folder.settings import cutoff_of
 from podium.competitions import detect
 from podium.display import phrases
 from podium.display.results import Result, Table
 from podium.options import Options
+from validation.answers import Answers
 from validation.intervals import Estimate, LikeRows, paired_gain
+from validation.list_answers import ends_in_lists, file_lists
 from validation.truth import file_answers
 
 
@@ -58,7 +61,7 @@ class Score(Result):
 
 def score(file: Path, source: Path, options: Options, against: Path | None = None) -> Score:
     """`source` is a file of answers, or a folder that holds them."""
-    answers = detect(source, options).answers(source) if source.is_dir() else file_answers(source)
+    answers = _answers(file, source, options)
     metrics = {each.name: each for each in answers.metrics}
     main = choose(metrics, options.metric or next(iter(metrics)), "metric").name
     truth, cases, columns = answers.truth, answers.cases, []
@@ -66,10 +69,10 @@ def score(file: Path, source: Path, options: Options, against: Path | None = Non
         predictions, is_given = answers.line_up(path)
         if misses := int(np.count_nonzero(~is_given)):
             fault = (
-                f"{path} has no prediction for {misses:,} of the {len(truth):,} rows, "
+                f"{path} has no prediction for {misses:,} of the {len(cases):,} rows, "
                 f"first for row {is_given.argmin() + 1:,} of the answers."
             )
-            return Score(main, len(truth) - misses, misses, ok=False, fault=fault)
+            return Score(main, len(cases) - misses, misses, ok=False, fault=fault)
         columns.append(predictions)
 
     ours, *others = columns
@@ -80,4 +83,12 @@ def score(file: Path, source: Path, options: Options, against: Path | None = Non
         for name, each in metrics.items()
     }
     course = answers.course_figures(ours, {name: e.value for name, e in scores.items()})
-    return Score(main, len(truth), 0, scores, course, gains)
+    return Score(main, len(cases), 0, scores, course, gains)
+
+
+def _answers(file: Path, source: Path, options: Options) -> Answers:
+    if source.is_dir():
+        return detect(source, options).answers(source)
+    if cutoff_of(options.metric) or ends_in_lists(file):
+        return file_lists(source, file, options.metric)
+    return file_answers(source)

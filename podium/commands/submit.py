@@ -141,7 +141,7 @@ def _compete(
 
     for _ in range(READINGS):
         digests, competition = inputs.digests(sources()), detect(folder, options)
-        name = competition.outputs[competition.metric(options.metric).name]
+        name = competition.outputs[competition.metric(options.metric)]
         path = out or options.workdir / name
         require_output(path, digests, options)
         with open_experiment(competition, folder, options, plugins) as experiment:

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import polars as pl
-
 from podium.commands.outputs import require_output
 from podium.competitions import detect
 from podium.display import phrases
@@ -15,15 +12,13 @@ from podium.display.results import Result, Table
 from podium.execution.progress import stage
 from podium.experiments.changes import verdict
 from podium.experiments.configuration import STACK
-from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import open_experiment
+from podium.experiments.exports import EXPORTS, tables
 from podium.experiments.leaderboard import Entry, as_table, contenders, rank
 from podium.experiments.leaks import suspected_leak
 from podium.options import Options
 from podium.store.files import write_whole
 from validation.intervals import Estimate
-
-EXPORTS = ("splits", "truth", "out_of_fold", "predictions")
 
 
 @dataclass(frozen=True)
@@ -71,7 +66,7 @@ def validate(folder: Path, options: Options, export: Path | None = None) -> Lead
             entries, judged = rank(evaluations), verdict(experiment, folder)
             leak = suspected_leak(experiment)
     if export:
-        for name, table in _tables(evaluations).items():
+        for name, table in tables(evaluations).items():
             table.write_parquet(content := io.BytesIO())
             write_whole(paths[name], content.getvalue())
     return Leaderboard(
@@ -88,20 +83,3 @@ def validate(folder: Path, options: Options, export: Path | None = None) -> Lead
         notes=experiment.notes,
         exported=list(paths.values()),
     )
-
-
-def _tables(evaluations: dict[str, Evaluation]) -> dict[str, pl.DataFrame]:
-    split, out_of_fold = evaluations[STACK].split, evaluations[STACK].fitted.out_of_fold
-    folds, answer = np.full(len(split.known_ids), -1), split.names.rating
-    for number, rows in enumerate(out_of_fold.folds):
-        folds[rows] = number
-    splits = split.known_ids.with_columns(
-        pl.Series(answer, split.train.target), pl.Series("fold", folds).replace(-1, None)
-    )
-    decisions = {name: each.decisions for name, each in evaluations.items()}
-    return {
-        "splits": splits,
-        "truth": split.validation.ids.with_columns(pl.Series(answer, split.truth)),
-        "out_of_fold": splits[out_of_fold.rows].hstack(pl.DataFrame(out_of_fold.meta.scores)),
-        "predictions": split.validation.ids.hstack(pl.DataFrame(decisions)),
-    }

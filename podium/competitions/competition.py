@@ -19,10 +19,11 @@ from solution.kind import Kind
 from validation.answers import Answers
 from validation.formats import Format
 from validation.intervals import Resampler
-from validation.metrics import METRICS, Metric
+from validation.metrics import Metric
 from validation.splitters.splitter import Splitter
 
 LEAST_ROWS = 5
+OUTPUT = "submission.csv"  # of any competition that is no course's
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Competition:
     name: str
     kind: Kind
     builders: Mapping[str, Builder]
-    outputs: Mapping[str, str]
+    outputs: Mapping[Metric, str]
     files: Callable[[Path, Options], list[Path]]
     split: Callable[[Path, Options], Split]
     format: Callable[[Path, Options], Format]
@@ -80,7 +81,7 @@ class Competition:
 
     @property
     def metrics(self) -> list[Metric]:
-        return [METRICS[name] for name in self.outputs]
+        return list(self.outputs)
 
     def metric(self, wanted: str | None) -> Metric:
         metrics = {metric.name: metric for metric in self.metrics}

@@ -7,30 +7,31 @@ from features.builders.groups import RATING_BUILDERS
 from features.catalogue import Catalogue
 from features.columns import RATING, TIME
 from features.errors import InputError
-from features.folder import describe, read_tables
+from features.folder import Layout, describe, read_tables
+from features.log import Log
 from features.ordinary_sides import sides_of
 from features.scale import Scale
 from features.tables import Tables
 from features.target_leakage import leaking_fields
-from podium.competitions.competition import Competition, Split
+from podium.competitions.competition import OUTPUT, Competition, Split
 from podium.competitions.ratings import Ratings, training_digest
 from podium.options import Options
 from solution.ratings.kind import RATINGS
 from validation.formats import submission_format
+from validation.metrics import MAE, RMSE
 from validation.splitters.splitter import Splitter
 from validation.truth import folder_answers
 
 CONFIG = "competition.toml"
-OUTPUT = "submission.csv"
 
 
 def is_described(folder: Path) -> bool:
     return (folder / CONFIG).is_file()
 
 
-def competition_of(folder: Path, options: Options) -> Competition:
+def competition_of(layout: Layout) -> Competition:
     """With the folder's own metric as the default."""
-    metric = DESCRIBED.metric(describe(folder, options.test).metric).name
+    metric = DESCRIBED.metric(layout.metric)
     return replace(DESCRIBED, outputs={metric: OUTPUT, **DESCRIBED.outputs})
 
 
@@ -64,14 +65,14 @@ def _split(folder: Path, options: Options) -> Split:
 
 
 def _catalogue(folder: Path, options: Options) -> Catalogue:
-    return Catalogue.of(_ratings(read_tables(describe(folder, options.test))).data)
+    return Catalogue.of(Log.of_likes(_ratings(read_tables(describe(folder, options.test))).data))
 
 
 DESCRIBED = Competition(
     name="ratings",
     kind=RATINGS,
     builders=RATING_BUILDERS,
-    outputs=dict.fromkeys(("rmse", "mae"), OUTPUT),
+    outputs=dict.fromkeys((RMSE, MAE), OUTPUT),
     files=lambda folder, options: list(describe(folder, options.test).files),
     split=_split,
     format=lambda folder, options: submission_format(describe(folder, options.test)),

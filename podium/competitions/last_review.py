@@ -26,6 +26,7 @@ from validation.answers import StarAnswers
 from validation.cases import History
 from validation.formats import RatingsFormat
 from validation.intervals import LikeRows
+from validation.metrics import COVERAGE, COVERAGE_DENSE, MAE, RMSE
 from validation.sampling import ACTIVE_USER_RATINGS, last_rows, other_rows
 from validation.splitters.latest import LatestPerUser
 from validation.splitters.splitter import Splitter
@@ -109,10 +110,10 @@ LAST_REVIEW = Competition(
     kind=RATINGS,
     builders=YELP_BUILDERS,
     outputs={
-        "rmse": "last_review_submission.csv",
-        "mae": "last_review_mae_submission.csv",
-        "coverage": "last_review_coverage_submission.csv",
-        "coverage-dense": "last_review_coverage_dense_submission.csv",
+        RMSE: "last_review_submission.csv",
+        MAE: "last_review_mae_submission.csv",
+        COVERAGE: "last_review_coverage_submission.csv",
+        COVERAGE_DENSE: "last_review_coverage_dense_submission.csv",
     },
     files=partial(existing, ("review", *SIDE_TABLES)),
     split=split,

@@ -25,6 +25,7 @@ from podium.options import Options
 from solution.ratings.kind import RATINGS
 from validation.answers import StarAnswers
 from validation.formats import RatingsFormat
+from validation.metrics import MAE, RMSE
 from validation.sampling import other_rows, random_rows
 from validation.splitters.latest import RandomTunedOnLatest
 from validation.splitters.splitter import HOLDOUT_SEED, HOLDOUT_SHARE
@@ -111,7 +112,7 @@ STARS = Competition(
     name="stars",
     kind=RATINGS,
     builders=YELP_BUILDERS,
-    outputs={"rmse": "stars_submission.csv", "mae": "stars_mae_submission.csv"},
+    outputs={RMSE: "stars_submission.csv", MAE: "stars_mae_submission.csv"},
     files=partial(existing, ("yelp_train", *TEST_FILES, "review_train", *SIDE_TABLES)),
     split=split,
     format=_format,

@@ -33,6 +33,7 @@ from validation.answers import VisitAnswers
 from validation.course import visit_figures
 from validation.formats import VisitsFormat
 from validation.intervals import LikeUsers
+from validation.metrics import F1, MEAN_F1, USER_F1
 from validation.splitters.erased_columns import ErasedColumns, row_hashes
 
 FILES = ("user-business", "user-business_test", "sample_bonus_submission", "business")
@@ -136,7 +137,7 @@ VISITS = Competition(
     name="visits",
     kind=KIND,
     builders=VISIT_BUILDERS,
-    outputs=dict.fromkeys(("mean-f1", "f1", "user-f1"), "bonus_submission.csv"),
+    outputs=dict.fromkeys((MEAN_F1, F1, USER_F1), "bonus_submission.csv"),
     files=partial(existing, FILES),
     split=split,
     format=lambda folder, options: _read_test(folder, options)[2],

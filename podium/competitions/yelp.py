@@ -12,6 +12,7 @@ from features.columns import ITEM, ITEM_ID, PAIR, USER, USER_ID
 from features.dataset import Dataset
 from features.errors import InputError
 from features.ids import Ids
+from features.log import Log
 from features.read.files import find
 from features.tables import Names
 from features.yelp.businesses import read_business_ids
@@ -68,4 +69,5 @@ def catalogue(folder: Path, ratings_file: Path, pair_files: Iterable[Path | None
     listed = read_business_ids(path) if (path := find(folder, "business")) else None
     users, items = Ids.among(USER, [ratings, pairs]), Ids.among(ITEM, [ratings, pairs, listed])
     sides = read_sides(folder, users, items, ["business"])
-    return Catalogue.of(Dataset(sides.encode(ratings), sides.encode(pairs), sides, FIVE_STARS))
+    data = Dataset(sides.encode(ratings), sides.encode(pairs), sides, FIVE_STARS)
+    return Catalogue.of(Log.of_likes(data))

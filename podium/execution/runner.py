@@ -8,7 +8,6 @@ from typing import Protocol
 from weakref import WeakKeyDictionary
 
 import scipy.linalg  # noqa: F401  threadpoolctl bounds only the libraries that are loaded.
-from joblib import cpu_count
 from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
@@ -18,9 +17,8 @@ from podium.options import Options
 from podium.store.archive import is_storable, pack, unpack
 from podium.store.cache import Cache
 from podium.store.digests import digest
+from solution.batches import threads
 from solution.fits import Fit, Job, Key, Output, run_fit
-
-MOST_THREADS = 8
 
 
 class Workers(Protocol):
@@ -110,7 +108,7 @@ def open_runner(
     with ExitStack() as stack:
         # BLAS results vary with its thread count, and its threads would fight those of the fits.
         stack.enter_context(threadpool_limits(1, "blas"))
-        workers: Workers = Threads(min(cpu_count(), MOST_THREADS))
+        workers: Workers = Threads(threads())
         if options.scheduler:
             from podium.execution.cluster import connect
 

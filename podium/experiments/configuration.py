@@ -8,7 +8,8 @@ from podium.execution.plugins import Plugin
 from podium.options import Options
 from podium.store.tuned import Tuned
 from solution.kind import ALONE
-from solution.pipeline import FEATURES, Pipeline
+from solution.pipeline import Pipeline
+from solution.stacking import CANDIDATES, FEATURES
 
 STACK = "stack"  # its name on a leaderboard
 
@@ -18,7 +19,12 @@ def make_pipeline(
 ) -> Pipeline:
     kind, metric = competition.kind, competition.metric(options.metric)
     preset = choose(kind.presets, options.preset, "preset")
-    stacker_name, folds = options.stacker or next(iter(kind.stackers)), preset.folds
+    stacker_name, folds = (
+        options.stacker or preset.stacker or next(iter(kind.stackers)),
+        preset.folds,
+    )
+    if kind.shortlist and not options.stacker and any(plugin.builders for plugin in plugins):
+        stacker_name = next(iter(kind.stackers))  # No retriever uses features.
     if len(options.predictors) == 1 and not (options.stacker or plugins):
         # Whoever names one method wants that method's answer, not a meta-learner's on top of it.
         stacker_name, folds = ALONE, 1
@@ -27,9 +33,8 @@ def make_pipeline(
     plugged_predictors: dict[str, str] = {}
     plugged_builders: dict[str, str] = {}
     for plugin in plugins:
-        clashes = (plugin.predictors.keys() & {*predictors, *kind.stackers, FEATURES, STACK}) | (
-            plugin.builders.keys() & builders.keys()
-        )
+        taken = {*predictors, *kind.stackers, FEATURES, STACK, *[CANDIDATES] * bool(kind.shortlist)}
+        clashes = (plugin.predictors.keys() & taken) | (plugin.builders.keys() & builders.keys())
         if clashes:
             raise InputError.at(plugin.path, None, f"the name {min(clashes)!r} is already taken")
         predictors |= plugin.predictors

@@ -12,6 +12,7 @@ from podium.execution.progress import progress_bars, stage
 from podium.execution.runner import CachedRunner, open_runner
 from podium.experiments.configuration import make_pipeline, with_tuned
 from podium.experiments.evaluation import Evaluation, learns_more
+from podium.experiments.selection import suited
 from podium.options import Options
 from podium.store.tuned import TunedFiles
 from solution.pipeline import Pipeline
@@ -20,7 +21,7 @@ from validation.splitters.splitter import MOST_STACKER_ROWS
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """`pipeline` has the tuned settings, if there are any, and `untuned` the defaults."""
+    """`pipeline` has the tuned settings, if there are any, and `untuned` the preset's."""
 
     competition: Competition
     split: Split
@@ -38,7 +39,7 @@ class Experiment:
 
     def evaluate(self, pipeline: Pipeline) -> Evaluation:
         split = self.split
-        probed = len(split.truth) if learns_more(split) else 0
+        probed = len(split.validation.rows) if learns_more(split) else 0
         fitted = pipeline.fit(split.train, split.splitter, self.runner, split.final, probed)
         return Evaluation(split, fitted)
 
@@ -67,6 +68,7 @@ def open_experiment(
     ):
         with stage(bars, "Reading"):
             split = competition.split(source, options) if isinstance(source, Path) else source()
+        untuned = suited(untuned, split, options, runner)
         files = TunedFiles(options, competition.name, untuned.metric.name, split.training_digest)
         (tuned, notes), pipeline = files.find(), untuned
         if tuned:

@@ -12,9 +12,9 @@ from podium.experiments.changes import out_of_fold_gain, without_plugins
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
 from solution.ensemble import Ensemble
-from solution.pipeline import FEATURES
 from solution.predictor import SCORE
-from solution.stacking import EXPECTED
+from solution.ratings.kind import RATINGS
+from solution.stacking import EXPECTED, FEATURES
 from validation.reweighting import effective_size
 from validation.sampling import random_rows
 
@@ -66,7 +66,7 @@ def _sign_of_leak(ours: Evaluation, theirs: Evaluation) -> str | None:
             return f"{gain}, but acts quite differently on the test rows"
         data, seed = ours.split.train, ours.fitted.pipeline.seed
         fewer = data.hold_out(random_rows(len(data.target), WITHHELD_SHARE, seed), last=True)
-        if isinstance(fewer, Dataset) and _holds_the_answers(ours, fewer):
+        if ours.fitted.pipeline.kind is RATINGS and _holds_the_answers(ours, fewer):
             return f"{gain}, by a figure for users or items that was computed from those very rows"
         if _subtracts_the_known(ours, theirs, fewer):
             return f"{gain}, but more training rows move its predictions the wrong way"
@@ -86,7 +86,7 @@ def _treats_the_test_apart(ours: Evaluation, theirs: Evaluation) -> bool:
     return bool(distance > max(LEAST_DISTANCE, noise))
 
 
-def _holds_the_answers(ours: Evaluation, fewer: Dataset) -> bool:
+def _holds_the_answers(ours: Evaluation, fewer: Data) -> bool:
     """What stays the same with `fewer` ratings comes from elsewhere, like a side column."""
     split, pipeline, data = ours.split, ours.fitted.pipeline, ours.split.train
     assert isinstance(data, Dataset)

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import scipy.sparse as sp
 
 from features.biases import Biases
 from features.dataset import Dataset
+from features.log import Log
 from features.scale import Scale
 from features.sides import Field, Sides
 from features.tables import Names
@@ -20,6 +22,10 @@ from solution.ratings.bias import FittedBias
 from solution.ratings.blend import FittedBlend
 from solution.ratings.meta import FittedMetaLearner
 from solution.switch import FittedSwitch
+from solution.top_k.blend import FittedFusion
+from solution.top_k.neighbours import Walk
+from solution.top_k.reranker import FittedReranker
+from solution.top_k.scores import DenseProduct, SameForAll, SparseProduct
 from solution.visits.stackers import FittedVisitBlend, FittedVote
 
 INDEX = "index.json"
@@ -40,6 +46,13 @@ CLASSES: dict[str, Any] = {
     "switch": FittedSwitch,
     "visit-blend": FittedVisitBlend,
     "vote": FittedVote,
+    "log": Log,
+    "walk": Walk,
+    "sparse-product": SparseProduct,
+    "dense-product": DenseProduct,
+    "same-for-all": SameForAll,
+    "rank-fusion": FittedFusion,
+    "reranker": FittedReranker,
 }
 _NAMES = {cls: name for name, cls in CLASSES.items()}
 
@@ -63,6 +76,8 @@ def pack(value: object) -> dict[str, bytes]:
                 return member("npy", stream.getvalue())
             case pl.DataFrame():
                 return member("arrow", value.write_ipc(None, compression="zstd").getvalue())
+            case sp.csr_array():
+                return {"sparse": encode(((value.data, value.indices, value.indptr), value.shape))}
             case bytes():
                 return member("bytes", value)
             case dict():
@@ -93,6 +108,9 @@ def unpack(members: Mapping[str, bytes]) -> Any:
                 return pl.read_ipc(members[content])
             case "bytes":
                 return members[content]
+            case "sparse":
+                (matrix := sp.csr_array(*decode(content))).check_format()
+                return matrix
             case "tuple":
                 return tuple(decode(content))
         parts = {key: decode(inner) for key, inner in content.items()}

@@ -13,16 +13,16 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from features.arrays import Flags, Floats, Integers
+from features.arrays import Floats
 from features.dataset import VisitData
 from features.matrices import Sparse
-from solution.links import Links
 from solution.predictor import Context, Predict
 from solution.settings import Range
 from solution.visits.course import whole_matrix
 
 # A sweep starts from the last one's answer, so few steps of conjugate gradients will do.
 SWEEP_STEPS = 2
+LEAST_PLACING_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,23 @@ class ImplicitAls:
             solver.fit(_for_implicit(matrix), show_progress=False)
         return solver.item_factors
 
-    def links(self, factors: Floats, visited: Integers, visible: Flags) -> Links:
-        """One user's scores, split among their items (Hu et al., section 5)."""
-        own, shown = factors[visited], factors[visible]
+    def user_factors(self, matrix: Sparse, items: Floats) -> Floats:
+        """Each row's place. The steps solve for it exactly at the usual rank, and nearly at any."""
+        users = np.zeros((matrix.shape[0], self.rank), np.float32)
+        with self._solver(0) as solver:
+            solver.cg_steps = max(LEAST_PLACING_STEPS, ImplicitAls.rank**2 // self.rank)
+            weighted = _for_implicit(matrix * (1 + self.confidence))
+            solver.solver(weighted, users, items, self.penalty, num_threads=1)
+        return users
+
+    def parts(self, gram: Floats, own: Floats, candidates: Floats) -> Floats:
+        """What each of a user's items adds to each candidate's score (Hu et al., section 5).
+
+        Those two are rows of the factors, and `gram` is the product of all that place the user.
+        """
         ridge = self.penalty * np.eye(self.rank, dtype=np.float32)
-        system = shown.T @ shown + self.confidence * own.T @ own + ridge
-        return Links((1 + self.confidence) * factors @ np.linalg.inv(system), factors.T)
+        system = gram + self.confidence * own.T @ own + ridge
+        return (1 + self.confidence) * np.linalg.solve(system, own.T).T @ candidates.T
 
     @contextmanager
     def _solver(self, seed: int) -> Iterator[Any]:

@@ -97,7 +97,7 @@ class RatingModel:
         pipeline, data = self.pipeline, self.data
         names = pipeline.predictors if stack is stack.without_features() else pipeline.members
         columns = {name: answer(name, self._member(name), data, queries) for name in names}
-        return stack.decide(pipeline.meta_features(columns, data, queries), pipeline.metric)
+        return pipeline.decide(stack, columns, data, queries)
 
     def _member(self, name: str) -> Predict:
         if name not in self.members:

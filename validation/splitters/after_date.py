@@ -53,4 +53,5 @@ class AfterDate(Splitter):
         rows, past = np.sort(windows[-1]).astype(np.int64), data.drop(np.concatenate(windows))
         queries = data.queries(rows)
         queries = past.as_queries(queries if self.dated else queries.select(PAIR))
-        return Fold(rows, replace(past, unlabelled=queries, sides=past.sides.before(queries)))
+        past = replace(past, unlabelled=queries, sides=past.sides.before(queries))
+        return Fold(rows, past, data.target[rows])

@@ -131,6 +131,6 @@ class ColdStart(Splitter):
             unused[rows] = False
             if 0 < len(rows) < total - len(dropped):
                 rest = replace(data.drop(dropped), sides=sides)
-                folds.append(Fold(rows, rest.hold_out(among_rest(total, dropped, rows))))
+                folds.append(replace(Fold.of(rest, among_rest(total, dropped, rows)), rows=rows))
         # With a handful of users or items, none can be spared.
         return folds or Splitter().folds(data, count, seed)

@@ -30,10 +30,11 @@ class Fold(Generic[Split]):
 
     rows: Integers
     train: Split
+    truth: Floats
 
     @classmethod
     def of(cls, data: Split, rows: Integers) -> "Fold[Split]":
-        return cls(rows, data.hold_out(rows))
+        return cls(rows, data.hold_out(rows), data.target[rows])
 
     @property
     def queries(self) -> Any:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from features.arrays import Floats
+from features.compiled import compiled
 from solution.baselines.cells import Cells
-from solution.compiled import compiled
 
 
 @compiled()

@@ -6,8 +6,8 @@ The words are those of the item-based method. For the user-based one, swap users
 import numpy as np
 
 from features.arrays import Floats, Integers
+from features.compiled import compiled
 from solution.baselines.cells import Cells
-from solution.compiled import compiled
 
 # Sums over the co-raters of two items, whose ratings are x and y.
 COUNT, X, Y, XX, YY, XY = range(6)

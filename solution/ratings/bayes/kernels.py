@@ -3,7 +3,7 @@
 import numpy as np
 
 from features.arrays import Floats, Integers
-from solution.compiled import compiled
+from features.compiled import compiled
 
 
 @compiled(fastmath=True)

@@ -1,0 +1,1 @@
+"""Features of a user's candidates in a top-k task. Pairs come user by user."""

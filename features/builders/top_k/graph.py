@@ -1,0 +1,105 @@
+"""Features from the graph of users and items alone."""
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Columns, Floats
+from features.builders.top_k.distances import distances, members_of, standardised
+from features.columns import ITEM, PAIR, USER
+from features.dataset import per_dataset
+from features.log import Log
+from features.matrices import (
+    Sparse,
+    csr_arrays,
+    damped,
+    directions,
+    leading_axes,
+    mean_rows,
+    scale_columns,
+    scale_rows,
+)
+
+# Over the item's users, by the items that they share with this one: how many share any, how many
+# are shared, the cosines' sum, sum of squares and maximum, and the same three of the flow of a walk.
+PATHS = ("sharers", "shared", "cosine", "cosine_squared", "top_cosine", "flow", "sharp", "top_flow")
+COARSE_RANK, FINE_RANK = 32, 128
+
+
+def degrees(data: Log, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The log counts of both, and how each compares with its partner's usual company."""
+    users, items = (pairs[side].to_numpy() for side in PAIR)
+    activity, popularity, usual_popularity, usual_activity = _log_degrees(data)
+    return pairs.with_columns(
+        activity=activity[users],
+        popularity=popularity[items],
+        popular_for_user=popularity[items] - usual_popularity[users],
+        active_for_item=activity[users] - usual_activity[items],
+    )
+
+
+def paths(data: Log, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The paths of three steps from the user to the item."""
+    columns = path_columns(data, pairs)
+    fans = np.maximum(data.popularity[pairs[ITEM].to_numpy()], 1)
+    columns |= {f"mean_{name}": columns[name] / fans for name in ("sharers", "cosine")}
+    raw = {f"raw_{name}": columns[name] for name in ("shared", "top_cosine", "sharp", "top_flow")}
+    return standardised(pairs, columns).with_columns(**raw)
+
+
+def spectral(data: Log, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Scores and distances in the leading singular vectors of the degree-normalised matrix."""
+    users, items = (pairs[side].to_numpy() for side in PAIR)
+    columns: Columns = {}
+    for rank, sides in ((COARSE_RANK, PAIR), (FINE_RANK, (ITEM,))):
+        points = _embedding(data, rank)
+        columns[f"cosine_{rank}"] = np.einsum("ij,ij->i", points[USER][users], points[ITEM][items])
+        for side in sides:
+            found = distances(pairs, side, points[side], members_of(data, side))
+            columns |= {f"{side}_{name}_{rank}": values for name, values in found.items()}
+    return standardised(pairs, columns)
+
+
+def path_columns(
+    data: Log, pairs: pl.DataFrame, recency: float = 0.0, focus: float = 0.0
+) -> Columns:
+    from features.builders.top_k.kernels import path_sums
+
+    users, items = (pairs[side].to_numpy(writable=True) for side in PAIR)
+    histories, fans, rarity, activity = _walked(data, recency, focus)
+    sums = np.empty((len(pairs), len(PATHS)), np.float32)
+    path_sums(users, items, csr_arrays(histories), csr_arrays(fans), rarity, activity, sums)
+    return dict(zip(PATHS, sums.T, strict=True))
+
+
+@per_dataset
+def _walked(data: Log, recency: float, focus: float) -> tuple[Sparse, Sparse, Floats, Floats]:
+    rarity, activity = damped(data.popularity, 0.5), np.maximum(data.activity, 1)
+    histories, fans = data.weighted(focus=focus), data.fans(recency)
+    return histories, fans, rarity.astype(np.float32), activity.astype(np.float32)
+
+
+@per_dataset
+def _log_degrees(data: Log) -> tuple[Floats, ...]:
+    """Counts are taken over their mean, which is lower in a fold than in the whole log."""
+    activity, popularity = (
+        np.log(counts / np.average(counts + 1e-9, weights=counts + 1e-9) + 0.01)
+        for counts in (data.activity, data.popularity)
+    )
+    by_user, by_item = mean_rows(data.matrix), mean_rows(Sparse(data.matrix.T))
+    return activity, popularity, by_user @ popularity, by_item @ activity
+
+
+@per_dataset
+def _axes(data: Log) -> tuple[Floats, Floats]:
+    matrix = scale_columns(data.weighted(), damped(data.popularity, 0.5))
+    matrix = scale_rows(matrix, damped(data.activity, 0.5))
+    # Someone with one item links no two, and makes an axis of it if nobody else has it.
+    axes, values = leading_axes(matrix[data.activity > 1], FINE_RANK, seed=0, rounds=6)
+    return matrix @ axes, axes * values
+
+
+@per_dataset
+def _embedding(data: Log, rank: int) -> dict[str, Floats]:
+    """Scaled so that a cosine of 0.9 is a distance of about 1."""
+    users, items = (2 * directions(points[:, :rank]) for points in _axes(data))
+    return {USER: users, ITEM: items}

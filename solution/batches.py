@@ -1,0 +1,39 @@
+"""Work on many rows, a batch at a time and on every core."""
+
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from joblib import cpu_count
+
+from features.arrays import Integers
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+MOST_THREADS = 8
+
+
+def threads() -> int:
+    return min(cpu_count(), MOST_THREADS)
+
+
+def in_batches(
+    work: Callable[[Integers], Answer], rows: Integers, size: int | None
+) -> list[Answer]:
+    """At least one batch, and with no `size` only one. The batches do not depend on the cores."""
+    return threads_map(
+        work, np.array_split(rows, max(math.ceil(len(rows) / (size or math.inf)), 1))
+    )
+
+
+def threads_map(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+    if len(tasks) < 2:
+        return list(map(work, tasks))
+    pool = ThreadPoolExecutor(threads())
+    try:
+        return list(pool.map(work, tasks))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

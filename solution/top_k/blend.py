@@ -1,0 +1,61 @@
+"""Weighted reciprocal rank fusion."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from features.arrays import Columns, Floats
+from features.matrices import Sparse
+from solution.predictor import SCORE
+from solution.stacking import EXPECTED, MetaFeatures, Stack
+from solution.top_k.retrieval import RANK, reciprocal
+from solution.top_k.scores import Lists
+from validation.metrics import Metric
+from validation.ranking import at_cutoff
+
+PICKS = 8
+MOST_USERS = 4000
+# Deeper than most competitions' own metric, and so less noisy to choose by.
+CHOOSING = at_cutoff("ndcg", 50)
+
+
+@dataclass(frozen=True)
+class RankFusion:
+    """The weights are picked greedily, with replacement (Caruana et al. 2004)."""
+
+    def fit(self, meta: MetaFeatures, truth: Sparse, metric: Metric, seed: int) -> "FittedFusion":
+        rows = np.arange(len(meta.cases))[:: len(meta.cases) // (MOST_USERS + 1) + 1]
+        meta, truth, names = meta.take(rows), truth[rows], list(meta.predictions)
+
+        def worth(picks: list[str]) -> float:
+            return CHOOSING.score(truth, _of(picks).decide(meta, metric)[SCORE], meta.cases)
+
+        picks = max(([name] for name in names), key=worth) if len(names) > 1 else names
+        tried = [(picks, 0.0)] if len(names) == 1 else [(picks, worth(picks))]
+        for _ in range(PICKS - 1 if len(names) > 1 else 0):
+            grown = ([*tried[-1][0], name] for name in names)
+            tried.append(max(((each, worth(each)) for each in grown), key=lambda pair: pair[1]))
+        return _of(max(tried, key=lambda pair: pair[1])[0], names)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedFusion(Stack):
+    def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
+        return ranked(meta, self.votes(meta))
+
+    def votes(self, meta: MetaFeatures) -> Floats:
+        weights = ((name, weight) for name, weight in self.weights.items() if weight)
+        return np.asarray(sum(w * reciprocal(meta.predictions[name][RANK]) for name, w in weights))
+
+
+def ranked(meta: MetaFeatures, scores: Floats) -> Columns:
+    """The candidates from the best down, with their scores. Equals stay in their order."""
+    assert meta.candidates is not None
+    lists = Lists(meta.candidates, np.where(meta.candidates < 0, np.nan, scores)).ranked()
+    columns: dict[str, Any] = {SCORE: lists.items, EXPECTED: np.nan_to_num(lists.scores)}
+    return columns
+
+
+def _of(picks: list[str], names: list[str] | None = None) -> FittedFusion:
+    return FittedFusion(weights={name: picks.count(name) / len(picks) for name in names or picks})

@@ -1,0 +1,117 @@
+"""The answers of a top-k task, and how any tool's lists are lined up with them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Flags, Floats
+from features.columns import ITEM, ITEM_ID, USER, USER_ID
+from features.errors import InputError
+from features.folder.id_lists import holds_lists, split_lists
+from features.folder.layout import Layout
+from features.folder.roles import is_index
+from features.folder.settings import Section, cutoff_of
+from features.folder.source import Source
+from features.folder.top_k import last_cells
+from features.folder.values import id_text, numbers
+from features.ids import Ids
+from features.matrices import Sparse, sparse
+from features.read.header import column_key
+from validation.cases import Cases
+from validation.metrics import Metric
+from validation.ranking import ranking_metrics
+
+
+@dataclass(frozen=True, eq=False)
+class ListAnswers:
+    """`pairs` has `user_id` and `item_id`. `like` is how the competition names those columns."""
+
+    pairs: pl.DataFrame
+    metric: str
+    like: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def ids(self) -> dict[str, Ids]:
+        users, items = (self.pairs[name].unique(maintain_order=True) for name in (USER_ID, ITEM_ID))
+        return {USER: Ids(USER, users), ITEM: Ids(ITEM, items)}
+
+    @cached_property
+    def truth(self) -> Sparse:
+        users, items = (ids.encode(self.pairs[ids.column]) for ids in self.ids.values())
+        return sparse(users, items, (len(self.ids[USER]), len(self.ids[ITEM]))).sign()
+
+    @property
+    def cases(self) -> Cases:
+        return Cases.plain(np.arange(len(self.ids[USER])))
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        return tuple(ranking_metrics(cutoff_of(self.metric) or 1, self.metric))
+
+    def line_up(self, submission: Path) -> tuple[Any, Flags]:
+        """An id that comes again keeps its place in the list, and is a miss there."""
+        rows, k = read_lists(submission, self.like), cutoff_of(self.metric) or 1
+        rows = rows.with_columns(
+            *(ids.find(rows[ids.column]) for ids in self.ids.values()),
+            place=pl.int_range(pl.len()).over(USER_ID),
+            is_new=pl.struct(USER_ID, ITEM_ID).is_first_distinct(),
+        ).drop_nulls(USER)
+        found = rows.filter("is_new", pl.col("place") < k).drop_nulls(ITEM)
+        lists = np.full((len(self.ids[USER]), k), -1)
+        lists[found[USER], found["place"]] = found[ITEM]
+        return lists, np.isin(np.arange(len(lists)), rows[USER])
+
+    def course_figures(self, predictions: Floats, scores: Mapping[str, float]) -> dict[str, Any]:
+        return {}
+
+
+def ends_in_lists(path: Path) -> bool:
+    with suppress(InputError):  # Whoever reads it in earnest names the fault.
+        source = Source.open(path, Section(), None)
+        return len(source.file.columns) > 1 and holds_lists(last_cells(source))
+    return False
+
+
+def read_lists(path: Path, like: Mapping[str, str]) -> pl.DataFrame:
+    """`user_id` and `item_id` in rank order, from a list in each row, or from a pair in each."""
+    source = Source.open(path, Section(), None, list(like.values()))
+    paired = source.with_roles([USER, ITEM], like, {})
+    if paired.roles.has_pair and not holds_lists(paired.cells([paired.roles.columns[ITEM]])[:, -1]):
+        ranks = [name for name in paired.others if column_key(name) == "rank"]
+        rows = paired.read()
+        return (
+            rows.sort(numbers(paired.cells(ranks)[:, -1]), maintain_order=True) if ranks else rows
+        )
+    *others, last = (name for name in source.file.columns if not is_index(name))
+    if (user := paired.roles.columns.get(USER, others[0] if len(others) == 1 else None)) is None:
+        raise InputError.at(path, None, "needs a header, a user column, and the lists in its last")
+    rows = source.with_id(USER, user).read()
+    rows = rows.with_columns(split_lists(source.cells([last])[last]).alias(ITEM_ID))
+    rows = rows.unique(USER_ID, keep="first", maintain_order=True).explode(ITEM_ID)
+    return rows.with_columns(id_text(rows[ITEM_ID]))
+
+
+def file_lists(path: Path, submission: Path, metric: str | None) -> ListAnswers:
+    """With no `metric`, it is MAP over the length of the submission's lists."""
+    pairs = read_lists(path, {}).drop_nulls()
+    if pairs.is_empty():
+        raise InputError.at(path, None, "holds no answers")
+    if not cutoff_of(metric):
+        metric = f"map@{read_lists(submission, {})[USER_ID].unique_counts().max() or 1!s}"
+    return ListAnswers(pairs, str(metric))
+
+
+def folder_lists(layout: Layout, metric: str) -> ListAnswers:
+    """The test table's items, if it has any. The validation table's train the lists."""
+    like, split = layout.sources["train"][0].roles.columns, layout.settings.split
+    tests = [source.with_roles([USER, ITEM], like, split) for source in layout.sources["test"]]
+    if not tests or not all(source.roles.has_pair for source in tests):
+        cause = "holds no answers: it has no test table with items. Name a file of answers"
+        raise InputError.at(layout.folder, None, cause)
+    return ListAnswers(pl.concat(source.read() for source in tests), metric, like)

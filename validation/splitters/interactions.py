@@ -1,0 +1,144 @@
+"""The splitters of top-k tasks. They hide interactions, and ask the users who made them.
+
+A fold has one row for each user who is asked, in random order, and all their answers as its truth.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from features.arrays import Flags, Integers
+from features.columns import ITEM, RATING, TIME, USER
+from features.errors import InputError
+from features.log import Log
+from features.matrices import Sparse, cell_keys, sparse
+from validation.splitters.splitter import HOLDOUT_SEED, Fold, Order, Splitter
+
+# After an 80/20 split, the test holds a quarter as many interactions as the log.
+ANSWER_SHARE = 0.25
+RANDOM_FOLDS = 6
+WINDOW_SHARE = 0.1
+MOST_HOLDOUT_USERS = 6000
+USERS_A_FOLD = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class RandomInteractions(Splitter):
+    """Users who are left with no history are asked only if the test has `new_users`."""
+
+    new_users: bool = False
+
+    described: ClassVar[str] = "held-out users"
+    assumption: ClassVar[str] = (
+        "The estimate assumes that the answers are a random sample of the same interactions, a "
+        "quarter as many as the log has. With fewer, ndcg and map are lower. If they are the "
+        "users' latest, which a log without dates cannot show, every score may be a third lower."
+    )
+
+    def holdout(self, data: Log) -> Fold[Log]:
+        hidden = self._draws(data, HOLDOUT_SEED) < ANSWER_SHARE
+        return self._first(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
+
+    def folds(self, data: Log, count: int, seed: int) -> list[Fold[Log]]:
+        """Up to `count`, and no more than it takes to ask that many folds' worth of users."""
+        (hidden, _), *others = self._parts(data, count, seed)
+        wanted = count * USERS_A_FOLD
+        folds = [self._first(data, hidden, wanted, seed)]
+        for hidden, dropped in others:
+            left = wanted - sum(len(fold.rows) for fold in folds)
+            if left > USERS_A_FOLD / 2 and (fold := self._fold(data, hidden, dropped, left, seed)):
+                folds.append(fold)
+        return folds
+
+    def tuning(self, data: Log, seed: int) -> tuple[Fold[Log], Fold[Log]]:
+        (check,) = self.folds(data, 1, seed + 1)
+        return check, self.folds(check.train, 1, seed + 1)[0]
+
+    def groups(self, data: Log, rows: Integers) -> Integers:
+        return data.known[USER].to_numpy()[rows]
+
+    def expected_activity(self, held_out: Log, whole: Log) -> np.ndarray:
+        """How many items each user of a holdout stands for, in a log the size of the `whole`."""
+        return held_out.activity * len(whole.known) / len(held_out.known)
+
+    def _parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
+        """For each fold, the rows that are its answers, and all those that it lacks."""
+        folds = (self._draws(data, seed) * RANDOM_FOLDS).astype(int)
+        return ((folds == fold,) * 2 for fold in range(min(count, RANDOM_FOLDS)))
+
+    def _draws(self, data: Log, seed: int) -> np.ndarray:
+        """Evenly spread over 0 to 1. Without repeats, a pair's rows share theirs."""
+        keys = cell_keys(data.known[USER].to_numpy(), data.known[ITEM].to_numpy())
+        distinct, unit = np.unique(
+            np.arange(len(keys)) if data.repeats else keys, return_inverse=True
+        )
+        rng = np.random.default_rng([seed, len(keys)])
+        return rng.permutation(len(distinct))[unit] / len(distinct)
+
+    def _first(self, data: Log, hidden: Flags, most: int, seed: int) -> Fold[Log]:
+        anyone = replace(self, new_users=True)
+        for splitter in (self, anyone):
+            if fold := splitter._fold(data, hidden, hidden, most, seed):
+                return fold
+        raise InputError(
+            "no interactions can be held out: the log is too short, or its latest rows only "
+            "repeat earlier ones. If a list may hold a user's own items, set repeats = true"
+        )
+
+    def _fold(
+        self, data: Log, hidden: Flags, dropped: Flags, most: int, seed: int
+    ) -> Fold[Log] | None:
+        train, rows = data.drop(np.flatnonzero(dropped)), np.flatnonzero(hidden)
+        answers = answers_in(data.known[rows], train)
+        users, first = np.unique(data.known[USER].to_numpy()[rows], return_index=True)
+        asked = self.asked(users, answers, train, most, seed)
+        if not len(asked) or dropped.all():
+            return None
+        rows = rows[first[asked]]
+        unlabelled = pl.concat([data.queries(rows), data.unlabelled])
+        return Fold(rows, replace(train, unlabelled=unlabelled), answers[users[asked]])
+
+    def asked(self, users: Integers, answers: Sparse, train: Log, most: int, seed: int) -> Integers:
+        """Places among `users`: a sample of those who have an answer."""
+        has_history = np.bincount(train.known[USER].to_numpy(), minlength=train.shape[0]) > 0
+        eligible = (np.diff(answers.indptr) > 0) & (has_history | self.new_users)
+        return np.random.default_rng(seed).permutation(np.flatnonzero(eligible[users]))[:most]
+
+
+@dataclass(frozen=True, eq=False)
+class LatestInteractions(RandomInteractions):
+    """Windows of time, each predicted from its past alone."""
+
+    name: ClassVar[Order] = "latest"
+    described: ClassVar[str] = "users' latest interactions"
+    assumption: ClassVar[str] = (
+        "The estimate assumes that the answers are the interactions of the next period, a tenth "
+        "as many as the log has. With fewer, ndcg and map are lower."
+    )
+    has_learning_curve: ClassVar[bool] = False
+    drifts: ClassVar[bool] = True
+
+    def holdout(self, data: Log) -> Fold[Log]:
+        hidden, _ = next(self._parts(data, 1, HOLDOUT_SEED))
+        return self._first(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
+
+    def expected_activity(self, held_out: Log, whole: Log) -> np.ndarray:
+        return held_out.activity
+
+    def _parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
+        # Rows of one day are in no order, and a file's own may be by user.
+        earliest_first = np.lexsort((self._draws(data, seed), data.known[TIME].to_numpy()))
+        windows = np.empty(len(earliest_first), int)
+        windows[earliest_first[::-1]] = np.arange(len(windows)) / len(windows) / WINDOW_SHARE
+        return ((windows == window, windows <= window) for window in range(count))
+
+
+def answers_in(rows: pl.DataFrame, train: Log) -> Sparse:
+    """Users by items: the interactions among `rows` that a list may hold, given `train`."""
+    if train.least_liked is not None and RATING in rows:
+        rows = rows.filter((pl.col(RATING) >= train.least_liked).fill_null(True))
+    answers = sparse(rows[USER], rows[ITEM], train.shape).sign()
+    return answers - answers.multiply(train.excluded.sign())
