@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
 
 SAMPLE := submissions/sample
-TASKS := visits stars last-review ratings
+TASKS := visits stars last-review ratings top-k
 
 # Quotes keep the spaces in DATA, but stop the shell from expanding a leading ~. So make does it.
 DATA_PATH = $(subst <start>,,$(subst <start>~/,$(HOME)/,<start>$(DATA)))

@@ -23,7 +23,7 @@ def sparse(
 
 
 def cell_keys(rows: Codes, columns: Codes) -> Codes:
-    """One integer for each pair of 32-bit ones, in arrays or in Polars. They sort as the pairs do."""
+    """One integer for each pair of codes, in arrays or in Polars. They sort as the pairs do."""
     wide = rows.astype(np.int64) if isinstance(rows, np.ndarray) else rows.cast(pl.Int64)
     return wide * 2**32 + columns
 
@@ -37,6 +37,11 @@ def membership(codes: pl.Series, labels: pl.Series, size: int, least: int = 2) -
     )
     columns = pairs["label"].rank("dense") - 1
     return sparse(pairs["code"], columns, (size, columns.n_unique()))
+
+
+def cells_of(matrix: Sparse, row: int | None) -> Integers:
+    """The columns that a row fills. No row fills none."""
+    return matrix.indices[slice(0) if row is None else slice(*matrix.indptr[row : row + 2])]
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:

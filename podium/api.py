@@ -42,28 +42,30 @@ def fit(
     items: Any = None,
     unlabelled: Any = None,
     holdout: str | None = None,
+    repeats: bool | None = None,
     **options: Unpack[FittingOptions],
 ) -> "Model":
-    """Fit a rating model that can predict, recommend and be saved.
+    """Fit a model that can predict, recommend and be saved.
 
     `data` is a competition's folder, or a frame of ratings: Polars', pandas', or any that Narwhals
-    takes. These are for a frame:
+    takes. With no ratings, or a `metric` such as ndcg@10, the model is a top-k one. These are for a
+    frame:
 
     user, item, rating, time: Its columns, where their names do not tell.
     users, items: Frames that describe them, each with its id column.
-    unlabelled: A frame of the pairs that you will ask about. The estimate is then for those, and
-        they are predicted a little better.
+    unlabelled: A frame of the pairs, or the users, that you will ask about. The estimate is then
+        for those, and pairs are predicted a little better.
     holdout: "latest" if those follow the ratings in time, or "random". Their dates usually tell.
+    repeats: Whether a top-k list may hold an item that the user already has.
     """
     from podium.commands.fit import fit_folder, fit_frames
 
     columns = {"user": user, "item": item, "rating": rating, "time": time}
     roles = {**columns, "users": users, "items": items, "unlabelled": unlabelled}
     if not isinstance(data, str | PathLike):
-        return fit_frames(data, roles, holdout, Options.of(**options))
-    if given := [
-        name for name, value in {**roles, "holdout": holdout}.items() if value is not None
-    ]:
+        return fit_frames(data, roles, holdout, bool(repeats), Options.of(**options))
+    stated = {**roles, "holdout": holdout, "repeats": repeats}
+    if given := [name for name, value in stated.items() if value is not None]:
         raise InputError(f"`{given[0]}` is for frames; a folder says that in its competition.toml")
     return fit_folder(to_path(Path(data)), Options.of(**options))
 
@@ -168,7 +170,7 @@ def recommend(
 
     user, all: One user gives one list. Several, or `all`, give a result with `lists`.
     liked: Ids or names: the history of someone new.
-    method: als, user-user, item-item, svd, content, popular, or a predictor.
+    method: als, user-user, item-item, svd, content, popular, another retriever, or a predictor.
     among, full_cosine: In a matrix, the columns FIRST-LAST to choose from; and whether the cosines
         leave nothing out.
     explore: Favour less popular, less similar items.
@@ -244,7 +246,7 @@ def runs(*, workdir: Place = Options.workdir) -> "Runs":
 
 
 def write_sample(folder: Place, seed: int = 0, scale: float = 1.0) -> list[Path]:
-    """Write generated data: a folder for each course, which are returned, and `ratings` too.
+    """Write generated data: a folder for each course, which are returned, `ratings` and `top-k`.
 
     Another `seed` gives other data, and a `scale` of 1 is 20,000 ratings.
     """

@@ -12,13 +12,14 @@ MOST_SEED = 2**31 - 1
 Place: TypeAlias = Path | str
 
 HELP = {
-    "task": "visits, stars, last-review or ratings, if the folder holds several.",
+    "task": "visits, stars, last-review, ratings or top-k, if the folder holds several.",
     "test": "The test file, if not the folder's own.",
     "metric": "Ratings: rmse, mae. last-review: also coverage, coverage-dense. "
-    "visits: mean-f1, f1, user-f1.",
+    "visits: mean-f1, f1, user-f1. top-k: recall@K, ndcg@K, map@K.",
     "preset": "fast or full.",
     "predictors": "The predictors to stack, in place of the preset's.",
-    "stacker": "Ratings: xgboost, blend, switch. visits: blend, vote, switch.",
+    "stacker": "Ratings: xgboost, blend, switch. visits: blend, vote, switch. "
+    "top-k: lightgbm, blend.",
     "without": "Feature groups to drop.",
     "plugins": "Python files with your own features and predictors.",
     "settings": "A TOML file of settings to use, in place of the tuned ones.",

@@ -19,6 +19,11 @@ class Ensemble:
     outputs: dict[str, Output]
     skipped: int = 0
 
+    @property
+    def kept(self) -> dict[str, Any]:
+        """The fitted members that are at hand."""
+        return {name: output.fitted for name, output in self.outputs.items() if output.fitted}
+
     def columns(self, rows: Integers) -> dict[str, Columns]:
         return {name: take(out.columns, rows + self.skipped) for name, out in self.outputs.items()}
 

@@ -26,7 +26,8 @@ class Preset:
     """The stacker, if not the kind's default, learns from so many `folds`.
 
     `settings` are by predictor or stacker. `grids` have the values that a predictor's settings may
-    move to from those, as judged on so many held-out `choosing_rows`.
+    move to from those, as judged on so many held-out `choosing_rows`, under quicker
+    `choosing_settings`.
     """
 
     predictors: Sequence[str]
@@ -35,6 +36,7 @@ class Preset:
     stacker: str | None = None
     grids: Grids = field(default_factory=dict)
     choosing_rows: int = 4000
+    choosing_settings: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -160,6 +160,10 @@ class Pipeline:
             name, model, self.context(name), rows, self.sources(name), self.kind.answer
         ), data
 
+    def fit_member(self, name: str, data: Data) -> Predict:
+        """Here and now, with no cache."""
+        return self.members[name].fit(data, self.context(name))
+
     def context(self, name: str) -> Context:
         """A model that cannot use a plug-in's features is not refitted when they change."""
         hidden = () if self._sees_plugins(name) else self.plugged_builders

@@ -12,7 +12,8 @@ PROBABILITY: Final = "probability_of_level_"
 
 # Queries in, one score each out: a rating for a pair, or a row of affinities for a user. NaN means
 # "no idea". To give the stacker more to go on, return named arrays with the scores under SCORE.
-Predict: TypeAlias = Callable[[Any], Floats | Columns]
+# A retriever gives users by items, as an array or as factors.
+Predict: TypeAlias = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)

@@ -29,39 +29,38 @@ class ListHoldout:
     weights: Floats
     resampler: LikeRows
     basis: str
-    notes: list[str]
+    assumption: str
 
     @classmethod
-    def of(
-        cls, log: Log, valid: pl.DataFrame | None, final: Log, splitter: RandomInteractions
-    ) -> Self:
-        """From the `valid` rows if there are enough, and else from `final`, which holds them."""
-        given = None if valid is None else _given(log, valid, splitter)
-        if given:
+    def of(cls, final: Log, training_rows: int, splitter: RandomInteractions) -> Self:
+        """From the validation rows, which follow the `training_rows`, if there are enough."""
+        if given := _given(final, training_rows, splitter):
             train, answers = given
             basis = f"{len(train.unlabelled):,} users of the validation table"
             assumption = "The estimate assumes that the answers are like the validation table's."
         else:
             fold = splitter.holdout(replace(final, unlabelled=final.unlabelled.clear()))
             train, answers, assumption = fold.train, fold.truth, splitter.assumption
-            basis = f"{len(fold.rows):,} {splitter.described}, then trained on too"
-        weights, tested = np.ones(len(train.unlabelled)), final.unlabelled[USER].to_numpy()
-        activity = final.activity[tested]
-        if 0 < len(tested) and np.count_nonzero(activity) < EVERYONE * np.count_nonzero(
-            final.activity
-        ):
+            basis = f"the {splitter.described} of {len(fold.rows):,} users, then trained on too"
+        weights: Floats = np.ones(len(train.unlabelled))
+        tested = final.activity[final.unlabelled[USER].to_numpy()]
+        if len(tested) and np.count_nonzero(tested) / np.count_nonzero(final.activity) < EVERYONE:
             own = splitter.expected_activity(train, final)[train.unlabelled[USER].to_numpy()]
-            weights = Matching.by_activity(own, activity).weights()
-            basis += ", matched to the test users by activity"
+            weights = Matching.by_activity(own, tested).weights()
+            basis += ", and matched to the test users by activity"
         resampler = LikeRows(len(tested) or len(weights), weights, harder_by=splitter.harder_by)
-        return cls(train, answers, weights, resampler, basis, [assumption])
+        return cls(train, answers, weights, resampler, basis, assumption)
 
 
 def _given(
-    log: Log, valid: pl.DataFrame, splitter: RandomInteractions
+    final: Log, training_rows: int, splitter: RandomInteractions
 ) -> tuple[Log, Sparse] | None:
-    answers, everyone = answers_in(valid, log), np.arange(log.shape[0], dtype=np.int32)
-    users = everyone[splitter.asked(everyone, answers, log, MOST_HOLDOUT_USERS, HOLDOUT_SEED)]
+    if training_rows == len(final.known):
+        return None
+    train = replace(final, known=final.known.head(training_rows))
+    answers = answers_in(final.known.slice(training_rows), train)
+    everyone = np.arange(train.shape[0], dtype=np.int32)
+    users = everyone[splitter.asked(everyone, answers, train, MOST_HOLDOUT_USERS, HOLDOUT_SEED)]
     if len(users) < LEAST_VALID_USERS:
         return None
-    return replace(log, unlabelled=pl.DataFrame({USER: users})), answers[users]
+    return replace(train, unlabelled=pl.DataFrame({USER: users})), answers[users]

@@ -22,7 +22,7 @@ from features.read.header import column_key
 class Layout:
     """`sources` has the files of each table, by its section's name in competition.toml.
 
-    In a top-k folder, `k` is the length of the lists, or 0 if nothing says. In any other it is None.
+    `k` is the length of a top-k folder's lists, or 0 if nothing says. Any other folder has None.
     """
 
     folder: Path
@@ -62,7 +62,8 @@ def describe(folder: Path, test: Path | None = None) -> Layout:
 
     samples = [_sample(source) for source in opened("sample", settings.train.stated)]
     # The sample's last column is often named as the ratings are.
-    like = {"rating": s.file.columns[-1] for s in samples if not holds_lists(last_cells(s))}
+    is_rated = samples and not holds_lists(last_cells(samples[0]))
+    like = {"rating": samples[0].file.columns[-1]} if is_rated else {}
     train = [_paired(source, like, settings) for source in opened("train", like)]
     like = train[0].roles.columns
     unrated = [role for role in ("user", "item", "time") if role != "time" or role in like]

@@ -23,7 +23,7 @@ app = Typer()
 @app.command()
 @with_flags(*FITTING)
 def fit(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:
-    """Fit a rating model, and save it."""
+    """Fit a rating or top-k model, and save it."""
     from podium.commands.fit import fit_and_save
 
     show(fit_and_save(data.expanduser(), Options.of(progress=True, **options), out), json)
@@ -60,8 +60,8 @@ def recommend(
         str | None,
         Option(
             metavar="M",
-            help="als, user-user, item-item, svd, content, popular, or a predictor. By default, "
-            "als for a folder, and a saved model's own predictions.",
+            help="als, user-user, item-item, svd, content, popular, another retriever, or a "
+            "predictor. By default, als for a folder, and a saved model's own predictions.",
         ),
     ] = None,
     top: Top = api.TOP,

@@ -8,16 +8,16 @@ from typing import Any
 
 from features.errors import InputError
 from features.folder import from_frames, pairs_from_file
+from features.folder.settings import cutoff_of
 from podium.commands.outputs import require_output
-from podium.competitions import detect
-from podium.competitions.described import DESCRIBED, split_tables
+from podium.competitions import described, detect, logs, top_k
 from podium.display import phrases
 from podium.display.results import Result
 from podium.experiments.experiment import open_experiment
 from podium.model.model import Model
 from podium.options import Options
 from podium.store.files import write_whole
-from solution.ratings.kind import RATINGS
+from solution.visits.kind import VISITS
 from validation.formats import pairs_format
 
 
@@ -49,22 +49,35 @@ class Predicted(Result):
 
 def fit_folder(folder: Path, options: Options) -> Model:
     competition = detect(folder, options)
-    if competition.kind is not RATINGS:
+    if competition.kind is VISITS:
         cause = f"holds {competition.name}, which has no pairs to predict; use podium submit"
         raise InputError.at(folder, None, cause)
     with open_experiment(competition, folder, options) as experiment:
         return Model.of(experiment)
 
 
-def fit_frames(ratings: Any, roles: dict[str, Any], holdout: str | None, options: Options) -> Model:
+def fit_frames(
+    ratings: Any, roles: dict[str, Any], holdout: str | None, repeats: bool, options: Options
+) -> Model:
     if options.task or options.test or options.with_val:
         raise InputError(
             "task, test and with_val are for a folder; give test pairs as `unlabelled`"
         )
     if holdout not in (None, "latest", "random"):
         raise InputError(f"holdout is {holdout!r}, and must be 'latest' or 'random'")
-    read = partial(split_tables, from_frames(ratings, **roles), holdout, with_val=False)
-    with open_experiment(DESCRIBED, read, options) as experiment:
+    k = cutoff_of(options.metric)
+    tables = from_frames(ratings, **roles, top_k=bool(k))
+    if k or not (tables.names.rating or options.metric):
+        competition = top_k.scored_by(options.metric)
+        read = partial(logs.split_tables, tables, holdout, repeats, k or top_k.USUAL_LENGTH)
+    elif not tables.names.rating:
+        raise InputError(f"{options.metric} needs a rating column; name it with rating=")
+    elif repeats:
+        raise InputError("repeats is for a top-k metric, such as ndcg@10")
+    else:
+        competition = described.DESCRIBED
+        read = partial(described.split_tables, tables, holdout, with_val=False)
+    with open_experiment(competition, read, options) as experiment:
         return Model.of(experiment)
 
 

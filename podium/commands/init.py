@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from features.errors import InputError
-from features.folder import describe, init_toml, read_tables
-from podium.competitions import detect
-from podium.competitions.described import CONFIG, DESCRIBED, split_tables
+from features.folder import describe, init_toml
+from features.folder.settings import TOML
+from podium.competitions import COURSES, detect
 from podium.display.results import Result
 from podium.options import Options
 from podium.store.files import write_whole
@@ -28,11 +28,12 @@ class Described(Result):
 
 
 def init(folder: Path, options: Options) -> Described:
-    if (task := detect(folder, options).name) != DESCRIBED.name:
-        raise InputError.at(folder, None, f"holds {task}, which needs no {CONFIG}")
-    layout, path = describe(folder), folder / CONFIG
-    splitter = split_tables(read_tables(layout), layout.holdout, False).splitter
-    text = init_toml(replace(layout, holdout=splitter.name))
+    competition = detect(folder, options)
+    if competition.name in (course.name for course in COURSES.values()):
+        raise InputError.at(folder, None, f"holds {competition.name}, which needs no {TOML}")
+    layout, path = describe(folder), folder / TOML
+    holdout = competition.split(folder, options).splitter.name
+    text = init_toml(replace(layout, holdout=holdout, metric=competition.metrics[0].name))
     if written := not path.exists():
         write_whole(path, text.encode())
     return Described(path, written, text)

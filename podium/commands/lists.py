@@ -10,11 +10,11 @@ from features.arrays import Integers
 from features.catalogue import Catalogue
 from features.errors import InputError
 from features.sides import Nouns
-from podium.competitions import COMPETITIONS, detect
+from podium.competitions import detect, named
 from podium.competitions.competition import Competition
 from podium.display.results import Table
 from podium.options import Options
-from solution.lists.methods import Scored
+from solution.lists.query import Scored
 
 if TYPE_CHECKING:
     from podium.model.model import Model
@@ -46,12 +46,16 @@ class Source:
 
     @cached_property
     def competition(self) -> Competition:
-        return COMPETITIONS[self.model.task] if self.model else detect(self.path, self.options)
+        return (
+            named(self.model.task, self.model.metric)
+            if self.model
+            else detect(self.path, self.options)
+        )
 
     @cached_property
     def catalogue(self) -> Catalogue:
         if self.model:
-            return Catalogue.of(self.model.fitted.data)
+            return Catalogue.of(self.model.fitted.log)
         return self.competition.catalogue(self.path, self.options)
 
 
@@ -82,10 +86,8 @@ def is_yelp(catalogue: Catalogue) -> bool:
 
 def suggestions(catalogue: Catalogue, scored: Scored, picks: Integers) -> list[Suggestion]:
     entry = BusinessSuggestion if is_yelp(catalogue) else ItemSuggestion
-    return [
-        entry(catalogue.id_of(pick), catalogue.name_of(pick), score, scored.reason(pick))
-        for pick, score in zip(picks.tolist(), scored.scores[picks].tolist(), strict=True)
-    ]
+    rows = zip(picks.tolist(), scored.scores[picks].tolist(), scored.reasons(picks), strict=True)
+    return [entry(catalogue.id_of(i), catalogue.name_of(i), score, why) for i, score, why in rows]
 
 
 def as_table(entries: Sequence[Suggestion]) -> Table:

@@ -3,29 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from features.arrays import Flags
+from features.arrays import Flags, Integers
 from features.catalogue import Catalogue
 from features.columns import ITEM
-from features.dataset import Dataset
-from features.errors import InputError, choose
+from features.errors import InputError
+from features.matrices import cells_of
 from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
+from podium.commands.methods import SAVED_MODEL, method_named
 from podium.display.results import Result, Table
 from podium.execution.plugins import blaming_plugins
-from podium.experiments.configuration import make_pipeline
 from podium.options import Options
-from solution.lists.methods import METHODS, Method, Query
-from solution.lists.predicted import by_rating_model, by_visit_predictor
+from solution.lists.query import Query, Scored
 from solution.lists.ranking import best, maximal_marginal_relevance
-from solution.ratings.model import RatingModel
-
-PREDICTOR_PREFIX = "predictor:"
-SAVED_MODEL = "model"
 
 
 @dataclass(frozen=True)
@@ -81,68 +75,56 @@ def recommend(path: Path, options: Options, request: Request) -> list[Recommenda
     if source.model and not (request.method or request.liked):
         request = replace(request, method=SAVED_MODEL)
     erased = _columns(request.among, catalogue)
+    visible, liked = ~erased | request.full_cosine, catalogue.find_items(request.liked)
+    queries = [
+        Query(catalogue, user, own, visible, request.full_cosine, options.seed)
+        for user in users
+        for own in [np.union1d(liked, cells_of(catalogue.liked, user))]
+    ]
+    by_method: dict[str, list[Query]] = {}
+    for query in queries:
+        by_method.setdefault(request.method or _default_method(query), []).append(query)
+    lists = {}
     # The matrices are thin, so more threads only wait for each other, and change the last bits.
     with threadpool_limits(1), blaming_plugins(options.plugins):
-        named = _method(source, request.method, erased) if request.method else None
-        return [_list(catalogue, user, request, named, erased, options.seed) for user in users]
+        for name, asked in by_method.items():
+            method, learns_likes = method_named(source, name, erased, request.top + len(liked))
+            for query, scored in zip(asked, method(asked), strict=True):
+                picks, notes = _picks(query, scored, request, liked, erased)
+                if not request.method:
+                    notes[:0] = _default_note(name, catalogue)
+                if len(liked) and not learns_likes:
+                    notes.append(
+                        "A fitted model does not learn from --liked, so those are only left out."
+                    )
+                whom = None if query.user is None else catalogue.users[query.user]
+                lists[query] = Recommendations(
+                    whom, name, suggestions(catalogue, scored, picks), notes
+                )
+    return [lists[query] for query in queries]
 
 
-def _list(
-    catalogue: Catalogue,
-    user: int | None,
-    request: Request,
-    named: Method | None,
-    erased: Flags,
-    seed: int,
-) -> Recommendations:
-    rated = own = catalogue.find_items(request.liked)
-    if user is not None:
-        rated = np.union1d(rated, catalogue.rated[[user]].indices)
-        own = np.union1d(own, catalogue.liked[[user]].indices)
-    query = Query(catalogue, user, own, ~erased | request.full_cosine, request.full_cosine, seed)
-    method, notes = (request.method, []) if request.method else _default_method(query)
-    scored, top = (named or METHODS[method])(query), request.top
+def _picks(
+    query: Query, scored: Scored, request: Request, liked: Integers, erased: Flags
+) -> tuple[Integers, list[str]]:
+    catalogue, top, notes = query.catalogue, request.top, []
+    rated = np.union1d(liked, cells_of(catalogue.rated, query.user))
     allowed = (erased | (request.among is None)) & np.isfinite(scored.scores)
-    candidates = np.setdiff1d(np.flatnonzero(allowed), rated)
+    allowed[rated] = False
     picks = (
-        maximal_marginal_relevance(scored.scores, candidates, top, catalogue, query.own)
+        maximal_marginal_relevance(
+            scored.scores, np.flatnonzero(allowed), top, catalogue, query.own
+        )
         if request.explore
-        else best(scored.scores, candidates, top)
+        else best(scored.scores, np.flatnonzero(allowed), top)
     )
     if visited := erased[rated].sum():
         notes.append(
             f"Left out {visited:,} of columns {request.among}, which the user has visited."
         )
-    if request.liked and method not in METHODS and not catalogue.is_matrix:
-        notes.append("A rating predictor does not learn from --liked, so those are only left out.")
     if len(picks) < top:
         notes.append(f"No other {catalogue.nouns.item} is left to suggest.")
-    whom = None if user is None else catalogue.users[user]
-    return Recommendations(whom, method, suggestions(catalogue, scored, picks), notes)
-
-
-def _method(source: Source, name: str, erased: Flags) -> Method:
-    """The prefix reaches a predictor whose name a top-list method has too."""
-    if name in METHODS:
-        return METHODS[name]
-    competition, bare = source.competition, name.removeprefix(PREDICTOR_PREFIX)
-    saved = source.model.fitted if source.model else None
-    if saved and name == SAVED_MODEL:
-        return partial(by_rating_model, saved)
-    if saved and bare in saved.pipeline.predictors:
-        alone = RatingModel.alone(saved.pipeline.only([bare]), saved.data)
-        return partial(by_rating_model, replace(saved, pipeline=alone.pipeline, stack=alone.stack))
-    if bare not in competition.kind.predictors:
-        predictors = [*(saved.pipeline.predictors if saved else ()), *competition.kind.predictors]
-        listed = [PREDICTOR_PREFIX * (each in METHODS) + each for each in predictors]
-        choose(dict.fromkeys([*[SAVED_MODEL] * bool(saved), *METHODS, *listed]), name, "method")
-    pipeline = make_pipeline(competition, replace(source.options, predictors=[bare]), [])
-    if source.catalogue.is_matrix:
-        predictor, context = pipeline.predictors[bare], pipeline.context(bare)
-        return partial(by_visit_predictor, predictor, context, erased)
-    data = saved.data if saved else competition.split(source.path, source.options).final
-    assert isinstance(data, Dataset), "what is no matrix holds ratings"
-    return partial(by_rating_model, RatingModel.alone(pipeline, data))
+    return picks, notes
 
 
 def _columns(among: str | None, catalogue: Catalogue) -> Flags:
@@ -157,13 +139,19 @@ def _columns(among: str | None, catalogue: Catalogue) -> Flags:
     return (int(ends[1]) <= numbers) & (numbers <= int(ends[2]))
 
 
-def _default_method(query: Query) -> tuple[str, list[str]]:
+def _default_method(query: Query) -> str:
     """The usual method needs another user who liked one of these items, and something else."""
-    catalogue = query.catalogue
-    fans = catalogue.fans[query.own].indices
-    if (np.diff(catalogue.liked.indptr)[fans[fans != query.user]] > 1).any():
-        return "als", []
-    if catalogue.traits[ITEM].is_in(query.own.tolist()).any():
-        note = f"No other user links these {catalogue.nouns.items} to more, so their traits decide."
-        return "content", [note]
-    return "popular", ["There is no history to go on, so these are the most popular."]
+    catalogue, ends = query.catalogue, query.catalogue.liked.indptr
+    for item in query.own:
+        fans = cells_of(catalogue.fans, item)
+        if ((ends[fans + 1] - ends[fans] > 1) & (fans != query.user)).any():
+            return "als"
+    return "content" if np.isin(query.own, catalogue.traits[ITEM]).any() else "popular"
+
+
+def _default_note(method: str, catalogue: Catalogue) -> list[str]:
+    if method == "content":
+        return [
+            f"No other user links these {catalogue.nouns.items} to more, so their traits decide."
+        ]
+    return ["There is no history to go on, so these are the most popular."] * (method == "popular")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from podium.options import Options
 from solution.lists.clusters import clusters
 from solution.lists.content import Content
 from solution.lists.fans import Fans
-from solution.lists.methods import Scored
+from solution.lists.query import Scored
 from solution.lists.ranking import best
 
 
@@ -84,7 +83,9 @@ def similar(path: Path, options: Options, item: int | str, top: int) -> Similar:
         "content" if has_traits else fans,
         Cluster(space.describe(members), len(members)) if point.any() else None,
         space.weights_of(code) if isinstance(space, Content) else {},
-        suggestions(catalogue, Scored(cosines, partial(space.shared, code)), picks),
+        suggestions(
+            catalogue, Scored(cosines, lambda items: [space.shared(code, i) for i in items]), picks
+        ),
         [too_few] if len(picks) < top else [],
         catalogue.id_of(code),
     )

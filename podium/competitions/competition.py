@@ -1,5 +1,6 @@
 """A competition as plain data, and its folder once it is read and split."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,8 @@ import polars as pl
 from features.arrays import Floats, Integers
 from features.builders.assemble import Builder
 from features.catalogue import Catalogue
-from features.dataset import Data
+from features.columns import ITEM_ID, USER_ID
+from features.dataset import Data, Dataset
 from features.errors import InputError, choose
 from features.read.files import find
 from features.tables import Names
@@ -86,6 +88,20 @@ class Competition:
     def metric(self, wanted: str | None) -> Metric:
         metrics = {metric.name: metric for metric in self.metrics}
         return choose(metrics, wanted or next(iter(metrics)), "metric")
+
+
+def named_ids(data: Dataset, rows: pl.DataFrame, names: Names) -> pl.DataFrame:
+    """The users, and any items, of these coded rows, under the caller's column names."""
+    own = {USER_ID: names.user, ITEM_ID: names.item}
+    return data.sides.decode(rows).rename(own, strict=False)
+
+
+def text_digest(rows: pl.DataFrame) -> str:
+    """Of the rows as text, which no library version and no test file can change."""
+    digest = hashlib.sha256()
+    for block in rows.iter_slices(500_000):
+        digest.update(block.write_csv(include_header=False, float_precision=3).encode())
+    return digest.hexdigest()
 
 
 def require(folder: Path, *names: str) -> Path:

@@ -8,6 +8,7 @@ from features.catalogue import Catalogue
 from features.columns import RATING, TIME
 from features.errors import InputError
 from features.folder import Layout, describe, read_tables
+from features.folder.settings import TOML
 from features.log import Log
 from features.ordinary_sides import sides_of
 from features.scale import Scale
@@ -22,11 +23,9 @@ from validation.metrics import MAE, RMSE
 from validation.splitters.splitter import Splitter
 from validation.truth import folder_answers
 
-CONFIG = "competition.toml"
-
 
 def is_described(folder: Path) -> bool:
-    return (folder / CONFIG).is_file()
+    return (folder / TOML).is_file()
 
 
 def competition_of(layout: Layout) -> Competition:

@@ -18,8 +18,15 @@ from features.yelp.fields import FIVE_STARS
 from features.yelp.ratings import read_pairs, read_reviews
 from features.yelp.sides import SIDE_TABLES, YelpSides
 from podium.competitions import yelp
-from podium.competitions.competition import Competition, Queries, Split, existing, require
-from podium.competitions.ratings import Ratings, counted_once, named_ids, training_digest
+from podium.competitions.competition import (
+    Competition,
+    Queries,
+    Split,
+    existing,
+    named_ids,
+    require,
+)
+from podium.competitions.ratings import Ratings, counted_once, training_digest
 from podium.options import Options
 from solution.ratings.kind import RATINGS
 from validation.answers import StarAnswers

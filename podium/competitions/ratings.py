@@ -1,6 +1,5 @@
 """From a rating competition's tables to its split: what every such competition shares."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,7 +14,7 @@ from features.errors import InputError
 from features.scale import Scale
 from features.sides import Sides
 from features.tables import Names, Tables
-from podium.competitions.competition import LEAST_ROWS, Queries, Split
+from podium.competitions.competition import LEAST_ROWS, Queries, Split, named_ids, text_digest
 from validation.holdouts import Holdout
 from validation.splitters.choice import splitter_for
 from validation.splitters.splitter import Splitter
@@ -109,18 +108,8 @@ class Ratings:
         return _asking(replace(self.data, known=known), waiting, self.test)
 
 
-def named_ids(data: Dataset, pairs: pl.DataFrame, names: Names) -> pl.DataFrame:
-    return data.sides.decode(pairs).rename(
-        dict(zip(ID_PAIR, (names.user, names.item), strict=True))
-    )
-
-
 def training_digest(ratings: pl.DataFrame) -> str:
-    """Of the ratings as text, which no library version and no test file can change."""
-    digest = hashlib.sha256()
-    for block in ratings.select(*ID_PAIR, RATING).iter_slices(500_000):
-        digest.update(block.write_csv(include_header=False, float_precision=3).encode())
-    return digest.hexdigest()
+    return text_digest(ratings.select(*ID_PAIR, RATING))
 
 
 def counted_once(ratings: pl.DataFrame, table: str) -> tuple[pl.DataFrame, list[str]]:

@@ -73,8 +73,9 @@ class Evaluation:
             metric, split.truth, self.decisions, self._first_fold_decisions, self.cases
         )
         datasets = self.fitted.first_fold.data, split.train, split.final
-        fold, train, final = (math.log(len(data.target)) for data in datasets)
-        length = (final - train) / (train - fold)
+        sizes = (split.splitter.training_size(data, split.train.unlabelled) for data in datasets)
+        fold, train, final = map(math.log, sizes)
+        length = (final - train) / (train - fold) if train > fold else 0.0
         # The step is measured with noise, and the test rows will feel the next one with as much.
         margin = step.margin * math.sqrt(length**2 + length)
         return estimate.shifted(metric.gain(max(step.value, 0) * length), margin)

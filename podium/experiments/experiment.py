@@ -46,7 +46,7 @@ class Experiment:
     @property
     def notes(self) -> list[str]:
         notes, rows = list(self.split.notes), len(self.split.train.target)
-        if rows > MOST_STACKER_ROWS:
+        if rows > MOST_STACKER_ROWS and not self.pipeline.kind.shortlist:
             notes.append(f"The stacker learns from a sample of the {rows:,} training rows.")
         return [*notes, *self.settings_notes]
 

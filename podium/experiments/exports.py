@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Integers
-from features.columns import ITEM, ITEM_ID, PAIR, USER, USER_ID
+from features.columns import ITEM, ITEM_ID, PAIR, USER
 from features.log import Log
 from features.matrices import Sparse
+from podium.competitions.competition import named_ids
 from podium.experiments.configuration import STACK
 from podium.experiments.evaluation import Evaluation
 from validation.ranking import hits
@@ -49,8 +50,7 @@ def _lists(evaluations: Evaluations) -> list[pl.DataFrame]:
     folds = np.concatenate([np.full(len(rows), n) for n, rows in enumerate(out_of_fold.folds)])
 
     def named(pairs: pl.DataFrame) -> pl.DataFrame:
-        ids = log.sides.decode(pairs).rename({USER_ID: split.names.user, ITEM_ID: split.names.item})
-        return ids.hstack(pairs.drop(PAIR))
+        return named_ids(log, pairs, split.names).hstack(pairs.drop(PAIR))
 
     def answers(truth: Sparse, users: Integers, **columns: Integers) -> pl.DataFrame:
         rows, items = truth.nonzero()
@@ -65,7 +65,10 @@ def _lists(evaluations: Evaluations) -> list[pl.DataFrame]:
     hidden = answers(out_of_fold.truth, meta.cases.users, fold=folds).unique(PAIR)
     rows, places = (meta.candidates >= 0).nonzero()
     candidates = {USER: meta.cases.users[rows], ITEM: meta.candidates[rows, places]}
-    columns = {"answer": hits(out_of_fold.truth, meta.candidates), **meta.scores}
+    columns: dict[str, np.ndarray] = {
+        "answer": hits(out_of_fold.truth, meta.candidates),
+        **meta.scores,
+    }
     candidates |= {"fold": folds[rows]} | {n: values[rows, places] for n, values in columns.items()}
     decisions = {name: listed(each.decisions) for name, each in evaluations.items()}
     return [

@@ -8,13 +8,13 @@ from podium.experiments.trials import Scored
 from podium.options import Options
 from solution.fits import Runner
 from solution.pipeline import Pipeline
-from solution.settings import Value, configure, settings_of
+from solution.settings import Value, configure
 
 # Asks for the scores of some models, and is sent them.
 Climb = Generator[list[Any], list[float], Any]
 
 # As a share of the score. A smaller gain is mostly noise, and the next step may cost more time.
-LEAST_GAIN = 0.003
+LEAST_GAIN = 0.005
 
 
 def suited(pipeline: Pipeline, split: Split, options: Options, runner: Runner) -> Pipeline:
@@ -28,7 +28,8 @@ def suited(pipeline: Pipeline, split: Split, options: Options, runner: Runner) -
         for name, grid in preset.grids.items()
         if name in pipeline.predictors
     }
-    climbs = {name: climb(pipeline.predictors[name], grid) for name, grid in grids.items() if grid}
+    quick = pipeline.configured(preset.choosing_settings).predictors
+    climbs = {name: climb(quick[name], grid) for name, grid in grids.items() if grid}
     if not climbs:
         return pipeline
     fold = split.splitter.folds(data, 1, pipeline.seed)[0]
@@ -42,7 +43,7 @@ def suited(pipeline: Pipeline, split: Split, options: Options, runner: Runner) -
             try:
                 asked[name] = climbs[name].send([next(scores) for _ in wanted])
             except StopIteration as top:
-                chosen[name] = settings_of(top.value)
+                chosen[name] = {setting: getattr(top.value, setting) for setting in grids[name]}
                 del asked[name]
     return pipeline.configured(chosen)
 

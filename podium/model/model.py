@@ -1,4 +1,4 @@
-"""A fitted rating model."""
+"""A fitted model, of ratings or of lists."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ from podium.experiments.leaks import require_no_leak
 from podium.model import saved
 from podium.options import Place, to_path
 from solution.ratings.model import RatingModel
+from solution.top_k.model import RankingModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +43,14 @@ class Model(Result):
     inputs: list[str] = field(repr=False)
     notes: list[str] = field(repr=False)
     names: Names = field(repr=False)
-    fitted: RatingModel = field(repr=False)
+    fitted: RatingModel | RankingModel = field(repr=False)
     plugins: dict[Path, str] = field(repr=False)  # each one's digest
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
         require_no_leak(experiment)
         split, entries = experiment.split, rank(contenders(experiment.evaluation))
+        fitted = experiment.evaluation.fitted
         rows = [
             (e.name, e.score.value, e.score.low, e.score.high, e.weight, e.seconds) for e in entries
         ]
@@ -63,7 +65,9 @@ class Model(Result):
             inputs=list(split.inputs),
             notes=experiment.notes,
             names=split.names,
-            fitted=RatingModel.of(experiment.evaluation.fitted, split.splitter.name == "latest"),
+            fitted=RankingModel.of(fitted)
+            if experiment.pipeline.kind.shortlist
+            else RatingModel.of(fitted, split.splitter.name == "latest"),
             plugins={plugin.path: plugin.digest for plugin in experiment.plugins},
         )
 
@@ -72,7 +76,8 @@ class Model(Result):
 
         The frame may be Polars', pandas' or any that Narwhals takes, with its columns named as at
         fit time. Ids that the model never saw are fine. If the model was fitted with times, a pair
-        is predicted better with its own.
+        is predicted better with its own. A top-k model gives the pair's score in the user's list,
+        and 0 to one that is not among its candidates.
         """
         return self.predict_ids(pairs_from_frame(pairs, self.names))
 
@@ -82,10 +87,11 @@ class Model(Result):
             return self.fitted.predict(with_days(self.fitted.data.sides.encode(pairs)))
 
     def recommend(self, user_ids: Any, k: int = 10) -> pl.DataFrame:
-        """For one user or many, the `k` items with the highest expected rating.
+        """For one user or many, the `k` best items: by expected rating, or by a top-k stack.
 
-        The frame has your two id columns, `rank` from 1, and `score`. It never holds an item that
-        the user has in any table. An unknown user gets the list of someone with no history.
+        The frame has your two id columns, `rank` from 1, and `score`. It holds no item that the
+        user has in any table, unless the task has `repeats`. An unknown user gets the list of
+        someone with no history.
         """
         if k < 1:
             raise InputError(f"k must be at least 1, and is {k}")

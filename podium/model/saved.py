@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from features.errors import InputError
-from podium.competitions import COMPETITIONS
+from podium.competitions import named
 from podium.execution.plugins import Plugin, load_plugin
 from podium.experiments.configuration import make_pipeline
 from podium.options import Options
 from podium.store.archive import is_storable, pack, unpack
 from podium.store.files import write_whole
 from solution.ratings.model import RatingModel
+from solution.top_k.model import RankingModel
 
 FORMAT = 1
 VERSION = "podium-format"
@@ -21,14 +22,12 @@ VERSION = "podium-format"
 
 def write(path: Path, parts: Mapping[str, Any]) -> None:
     """`parts` are a model's fields. Its pipeline is stored by its names and settings."""
-    fitted: RatingModel = parts["fitted"]
+    fitted: RatingModel | RankingModel = parts["fitted"]
     pipeline = fitted.pipeline
-    groups = [*COMPETITIONS[parts["task"]].builders, *pipeline.plugged_builders]
+    groups = [*named(parts["task"], parts["metric"]).builders, *pipeline.plugged_builders]
     stored = {
-        "data": fitted.data,
-        "stack": fitted.stack,
+        **{name: value for name, value in vars(fitted).items() if name != "pipeline"},
         "members": {name: each for name, each in fitted.members.items() if is_storable(each)},
-        "for_later": fitted.for_later,
         "settings": pipeline.settings,
         "options": {
             "metric": pipeline.metric.name,
@@ -50,9 +49,12 @@ def read(path: Path, plugin_files: Sequence[Path]) -> dict[str, Any]:
     """A model's fields."""
     parts = _unpacked(path)
     plugins, stored = _same_plugins(path, parts["plugins"], plugin_files), parts["fitted"]
-    pipeline = make_pipeline(COMPETITIONS[parts["task"]], Options(**stored["options"]), plugins)
-    fields = {name: stored[name] for name in ("data", "stack", "members", "for_later")}
-    fitted = RatingModel(pipeline.configured(stored["settings"]), **fields)
+    pipeline = make_pipeline(
+        named(parts["task"], parts["metric"]), Options(**stored["options"]), plugins
+    )
+    fields = {name: value for name, value in stored.items() if name not in ("settings", "options")}
+    model = RankingModel if pipeline.kind.shortlist else RatingModel
+    fitted = model(pipeline.configured(stored["settings"]), **fields)
     return parts | {"fitted": fitted, "plugins": {each.path: each.digest for each in plugins}}
 
 

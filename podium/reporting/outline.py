@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from podium.competitions.competition import Split
-from podium.reporting import ratings, visits
+from podium.reporting import ratings, top_k, visits
 from podium.reporting.content import Block, Note, Section
 from podium.reporting.drift import drift
 from podium.reporting.findings import Findings
@@ -20,6 +20,7 @@ OwnBlocks: TypeAlias = Callable[[Findings], dict[str, list[Block]]]
 KINDS: dict[str, tuple[Grouper, OwnBlocks]] = {
     "ratings": (ratings.groupings, ratings.blocks),
     "visits": (visits.groupings, visits.blocks),
+    "top-k": (top_k.groupings, top_k.blocks),
 }
 
 

@@ -22,6 +22,8 @@ def by_segment(findings: Findings, groupings: list[Grouping]) -> Iterator[Block]
 
 def switching(findings: Findings) -> Iterator[Block]:
     pipeline, cases = findings.pipeline, findings.cases
+    if "switch" not in pipeline.kind.stackers:
+        return
     choices = findings.stack.fitted.restacked(pipeline.stacked_by("switch")).stack.choices
     metrics, rows = _shown_metrics(findings), []
     for segment in np.unique(cases.segments):

@@ -13,11 +13,15 @@ METRIC_NAMES = {
     "f1": "pooled F1",
     "user-f1": "per-user F1",
     "mean-f1": "mean F1",
+    "recall": "recall",
+    "ndcg": "NDCG",
+    "map": "MAP",
 }
 
 
 def name_of(metric: Metric) -> str:
-    return METRIC_NAMES[metric.name]
+    measure, at, cutoff = metric.name.partition("@")
+    return METRIC_NAMES[measure] + at + cutoff
 
 
 def axis_of(metric: Metric) -> str:

@@ -11,12 +11,18 @@ import numpy as np
 from features.errors import InputError
 from podium.display.results import Result
 from podium.sample.files import save
-from podium.sample.layouts import last_review_files, ratings_files, stars_files, visits_files
+from podium.sample.layouts import (
+    last_review_files,
+    ratings_files,
+    stars_files,
+    top_k_files,
+    visits_files,
+)
 from podium.sample.world import Size
 
 SMALLEST_SCALE = 0.05
 COURSES = {"visits": visits_files, "stars": stars_files, "last-review": last_review_files}
-DESCRIBED = "ratings"
+DESCRIBED = {"ratings": ratings_files, "top-k": top_k_files}
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Sample(Result):
 
     @classmethod
     def beside(cls, courses: list[Path]) -> Self:
-        return cls([*courses, courses[0].with_name(DESCRIBED)])
+        return cls([*courses, *map(courses[0].with_name, DESCRIBED)])
 
     def summary(self) -> Iterator[str]:
         return (f"Wrote {folder}." for folder in self.folders)
@@ -42,7 +48,7 @@ def write_sample(folder: Path, seed: int = 0, scale: float = 1.0) -> list[Path]:
     if seed < 0:
         raise InputError(f"the seed must not be negative, and is {seed}")
     size = Size().scaled(scale)
-    layouts = {**COURSES, DESCRIBED: ratings_files}
+    layouts = COURSES | DESCRIBED
     streams = np.random.default_rng(seed).spawn(len(layouts))
     files = {
         f"{task}/{name}": blocks

@@ -18,6 +18,7 @@ from validation.formats import VisitsFormat
 _TEST_USERS = 5
 _HELD_OUT_SHARE = 0.192  # for validation, and again for the test, as in the USC files
 _COLD_ONE_IN = 200
+_LATER_SHARE, _LISTED = 0.1, 10
 
 
 def visits_files(rng: Generator, size: Size) -> Files:
@@ -103,6 +104,29 @@ def ratings_files(rng: Generator, size: Size) -> Files:
         "sample_submission.csv": [test.select("Id", rating=3.0).write_csv()],
         "users.csv": [pl.DataFrame(viewers).write_csv()],
         "movies.csv": [pl.DataFrame(movies).write_csv()],
+    }
+
+
+def top_k_files(rng: Generator, size: Size) -> Files:
+    """Where will each user go next? A dated log without ratings, and a table of the places."""
+    world = World.draw(rng, size)
+    visits = draw_ratings(rng, world).sort(TIME, maintain_order=True)
+    visits = visits.select(user_id=pl.col(USER) + 1, item_id=pl.col(ITEM) + 1, timestamp=TIME)
+    later = round(_LATER_SHARE * len(visits))
+    places, kinds = world.businesses, invent_names(rng, CATEGORIES)
+    items = {
+        "item_id": np.arange(len(places.ids)) + 1,
+        "name": business_names(rng, places),
+        "category": kinds.gather(places.category),
+        "city": "C" + pl.Series(places.city).cast(pl.String),
+    }
+    filler = " ".join(map(str, range(1, _LISTED + 1)))
+    users = visits.tail(later).select(pl.col(USER_ID).unique().sort(), items=pl.lit(filler))
+    return {
+        "train.csv": [visits.head(-later).write_csv(datetime_format="%F %T")],
+        "items.csv": [pl.DataFrame(items).write_csv()],
+        "sample_submission.csv": [users.write_csv()],
+        "answers.csv": [visits.tail(later).drop("timestamp").write_csv()],
     }
 
 

@@ -22,28 +22,15 @@ from solution.visits.course import whole_matrix
 
 # A sweep starts from the last one's answer, so few steps of conjugate gradients will do.
 SWEEP_STEPS = 2
-LEAST_PLACING_STEPS = 8
+LEAST_PLACING_STEPS = 4
 
 
 @dataclass(frozen=True)
-class ImplicitAls:
+class Factorisation:
     rank: Annotated[int, Range(4, 128, log=True)] = 32
     confidence: Annotated[float, Range(0.5, 50.0, log=True)] = 3.0
     penalty: Annotated[float, Range(1.0, 300.0, log=True)] = 30.0
     sweeps: Annotated[int, Range(1, 100, searched=False)] = 10
-
-    def fit(self, data: VisitData, context: Context) -> Predict:
-        factors = self.factorise(whole_matrix(data), context.seed)
-        # A new user's erased cells are unknown, not zero, so only the visible ones place them.
-        erased, visible = np.vsplit(factors, [data.target.shape[1]])
-
-        def predict(visits: Sparse) -> Floats:
-            with self._solver(context.seed) as solver:
-                solver.item_factors = visible
-                users = solver.recalculate_user(range(visits.shape[0]), _for_implicit(visits))
-            return users @ erased.T
-
-        return predict
 
     def factorise(self, matrix: Sparse, seed: int) -> Floats:
         """The items' factors."""
@@ -55,7 +42,7 @@ class ImplicitAls:
         """Each row's place. The steps solve for it exactly at the usual rank, and nearly at any."""
         users = np.zeros((matrix.shape[0], self.rank), np.float32)
         with self._solver(0) as solver:
-            solver.cg_steps = max(LEAST_PLACING_STEPS, ImplicitAls.rank**2 // self.rank)
+            solver.cg_steps = max(LEAST_PLACING_STEPS, Factorisation.rank**2 // self.rank)
             weighted = _for_implicit(matrix * (1 + self.confidence))
             solver.solver(weighted, users, items, self.penalty, num_threads=1)
         return users
@@ -85,6 +72,24 @@ class ImplicitAls:
             )
             solver.cg_steps = SWEEP_STEPS
             yield solver
+
+
+@dataclass(frozen=True)
+class ImplicitAls(Factorisation):
+    """As a predictor of visits."""
+
+    def fit(self, data: VisitData, context: Context) -> Predict:
+        factors = self.factorise(whole_matrix(data), context.seed)
+        # A new user's erased cells are unknown, not zero, so only the visible ones place them.
+        erased, visible = np.vsplit(factors, [data.target.shape[1]])
+
+        def predict(visits: Sparse) -> Floats:
+            with self._solver(context.seed) as solver:
+                solver.item_factors = visible
+                users = solver.recalculate_user(range(visits.shape[0]), _for_implicit(visits))
+            return users @ erased.T
+
+        return predict
 
 
 def _for_implicit(matrix: Sparse) -> csr_matrix:

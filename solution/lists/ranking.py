@@ -14,7 +14,11 @@ POOL_PER_PLACE = 10
 
 def best(scores: Floats, candidates: Integers, top: int) -> Integers:
     """The candidates with the highest scores. Ties go to the one that comes first."""
-    return candidates[np.argsort(-scores[candidates].round(DECIMALS), kind="stable")[:top]]
+    losses = -scores[candidates].round(DECIMALS)
+    if len(losses) > top:
+        is_near = losses <= np.partition(losses, top)[top]
+        candidates, losses = candidates[is_near], losses[is_near]
+    return candidates[np.argsort(losses, kind="stable")[:top]]
 
 
 def leading(parts: Floats) -> Integers:

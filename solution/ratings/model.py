@@ -10,6 +10,7 @@ from features.arrays import Columns, Floats, Integers
 from features.builders.common import attach
 from features.columns import DAY, ITEM, PAIR, USER
 from features.dataset import Dataset, per_dataset
+from features.log import Log
 from features.matrices import Sparse, sparse
 from features.yelp.totals import uses_totals
 from solution.fits import answer
@@ -39,13 +40,16 @@ class RatingModel:
     def of(cls, fitted: FittedPipeline, for_later: bool = False) -> Self:
         ensemble = fitted.refitted
         assert isinstance(ensemble.data, Dataset), "only ratings are asked about pairs"
-        kept = {name: output.fitted for name, output in ensemble.outputs.items() if output.fitted}
-        return cls(fitted.pipeline, ensemble.data, fitted.stack, kept, for_later)
+        return cls(fitted.pipeline, ensemble.data, fitted.stack, ensemble.kept, for_later)
 
     @classmethod
     def alone(cls, pipeline: Pipeline, data: Dataset) -> Self:
         """The pipeline's one predictor, which needs no folds."""
         return cls(pipeline, data, FittedBlend(weights=dict.fromkeys(pipeline.predictors, 1.0)))
+
+    @property
+    def log(self) -> Log:
+        return Log.of_likes(self.data)
 
     def predict(self, pairs: pl.DataFrame) -> Floats:
         """What to hand in for these coded pairs."""
@@ -101,8 +105,7 @@ class RatingModel:
 
     def _member(self, name: str) -> Predict:
         if name not in self.members:
-            model, context = self.pipeline.members[name], self.pipeline.context(name)
-            self.members[name] = model.fit(self.data, context)
+            self.members[name] = self.pipeline.fit_member(name, self.data)
         return self.members[name]
 
 

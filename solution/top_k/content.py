@@ -11,6 +11,7 @@ from features.columns import ITEM
 from features.errors import InputError
 from features.log import Log
 from features.matrices import Sparse, mean_rows, scale_columns, unit_rows
+from features.sides import Nouns
 from solution.lists.content import Content
 from solution.predictor import Context
 from solution.settings import Range
@@ -33,10 +34,7 @@ class ContentBased:
 
     def fit(self, data: Log, context: Context) -> SparseProduct:
         if not has_traits(data):
-            noun = data.sides.nouns.item
-            raise InputError(
-                f"the content method needs {noun} profiles with categories, and has none"
-            )
+            raise no_traits(data.sides.nouns)
         points = Content.of(Catalogue.of(data), context.seed).points
         carriers = np.bincount(points.indices, minlength=points.shape[1])
         points = scale_columns(points, np.log1p(points.shape[0] / carriers) ** self.rarity)
@@ -48,3 +46,9 @@ class ContentBased:
 
 def has_traits(data: Log) -> bool:
     return not data.sides.traits().is_empty()
+
+
+def no_traits(nouns: Nouns) -> InputError:
+    return InputError(
+        f"the content method needs {nouns.item} profiles with categories, and has none"
+    )

@@ -20,15 +20,16 @@ from solution.top_k.counts import Focus, Recency
 from solution.top_k.scores import DenseProduct
 
 USERS_A_SAMPLE, SAMPLED_ITEMS = 256, 1024
-MOMENTUM, FIRST_STEP = 0.7, 0.25
+MOMENTUM, FIRST_STEP = 0.7, 0.27
+ORDERING_AXES = 10
 
 
 @dataclass(frozen=True)
 class Contrastive:
-    """`smoothing` is the weight of an item's users in it, and `popularity` that of its log count."""
+    """`smoothing` is the weight of an item's users, and `popularity` that of its log count."""
 
     rank: Annotated[int, Range(16, 256, log=True)] = 128
-    temperature: Annotated[float, Range(0.08, 0.4, log=True)] = 0.15
+    temperature: Annotated[float, Range(0.08, 0.4, log=True)] = 0.14
     dropout: Annotated[float, Range(0.0, 0.7)] = 0.3
     smoothing: Annotated[float, Range(0.0, 8.0)] = 4.0
     popularity: Annotated[float, Range(0.0, 1.0)] = 0.4
@@ -41,7 +42,7 @@ class Contrastive:
         # Someone with one item links no two.
         taken = data.weighted()[data.activity > 1]
         links = scale_rows(scale_columns(taken, item_weights), damped(taken.sum(axis=1), 0.5))
-        points = self._learn(taken, links, context.seed)
+        points = self._points(taken, links, context.seed)
         items = directions(self._smoothed(points, links, links @ points)) / self.temperature
         users = directions(scale_columns(data.weighted(focus=self.focus), item_weights) @ points)
         prior = self.popularity * np.log(data.recent_counts(ITEM, self.recency) + 0.01)
@@ -50,12 +51,20 @@ class Contrastive:
             np.column_stack([items, prior]).astype(np.float32),
         )
 
-    def _learn(self, taken: Sparse, links: Sparse, seed: int) -> Floats:
+    def _points(self, taken: Sparse, links: Sparse, seed: int) -> Floats:
+        """Learn from the leading singular vectors on, of which the first is only popularity.
+
+        With like users, and like items, next to each other, the sparse products take half the time.
+        """
+        axes = leading_axes(links, min(self.rank + 1, links.shape[1]), seed)[0][:, 1:]
+        rough = axes[:, :ORDERING_AXES]
+        users, items = (np.lexsort((each > 0).T[::-1]) for each in (links @ rough, rough))
+        taken, links = (matrix[users][:, items].sorted_indices() for matrix in (taken, links))
+        return self._learn(directions(axes[items]), taken, links, seed)[np.argsort(items)]
+
+    def _learn(self, points: Floats, taken: Sparse, links: Sparse, seed: int) -> Floats:
         """Each point moves by a set length, against a running mean of its gradients."""
-        rng, rank = np.random.default_rng(seed), min(self.rank, links.shape[1] - 1)
-        # The first axis is only popularity.
-        points = directions(leading_axes(links, rank + 1, seed)[0][:, 1:])
-        velocity = np.zeros_like(points)
+        rng, velocity = np.random.default_rng(seed), np.zeros_like(points)
         for step in range(self.steps if taken.nnz else 0):
             kept = links.copy()
             kept.data *= (rng.random(kept.nnz) >= self.dropout) / np.float32(1 - self.dropout)

@@ -28,7 +28,7 @@ def _threshold(scores: Floats, keep: int) -> tuple[float, int]:
         for at in range(len(scores)):
             reaching += scores[at] >= middle
         if reaching == keep:
-            return middle, keep
+            return float(middle), keep
         low, high = (middle, high) if reaching > keep else (low, middle)
     above = (scores > low).sum()
     return (high, keep - (scores > high).sum()) if above >= keep else (low, keep - above)

@@ -42,7 +42,7 @@ _COUNTS: Grids = {"popular": {"recency": _RECENCY}, "habits": {"recency": (0.0, 
 _GRAPH = {"popularity_damping": _DAMPING, "recency": _RECENCY, "focus": _FOCUS}
 FAST_GRIDS: Grids = {"graph": {**_GRAPH, "smoothing": (0.0, 1.0)}, **_COUNTS}
 FULL_GRIDS: Grids = {
-    "contrastive": {"temperature": (0.12, 0.15, 0.2, 0.27)},
+    "contrastive": {"temperature": (0.14, 0.22)},
     "als": {
         "penalty": (10.0, 30.0, 100.0, 300.0),
         "confidence": (1.0, 3.0, 8.0, 20.0, 50.0),
@@ -55,7 +55,7 @@ FULL_GRIDS: Grids = {
         "item_damping": (0.0, 0.25, 0.5, 0.75),
         "neighbours": (50, 150, 500, 1200),
     },
-    "item-knn": {**_GRAPH, "neighbours": (20, 60, 200, 500)},
+    "item-knn": {**_GRAPH, "neighbours": (20, 60, 200, 500), "user_damping": (0.0, 0.3, 0.6, 0.9)},
     "content": {"popularity": (0.0, 0.25, 0.5, 1.0), "rarity": (0.0, 1.0, 2.0), "focus": _FOCUS},
     **_COUNTS,
 }
@@ -83,8 +83,17 @@ TOP_K = Kind(
         "full": Preset(
             ["contrastive", "als", "graph", "item-knn", "content", "habits", "popular"],
             folds=5,
-            settings={"als": {"rank": 128, "confidence": 20.0, "penalty": 100.0, "sweeps": 8}},
+            settings={
+                "als": {
+                    "rank": 128,
+                    "confidence": 20.0,
+                    "penalty": 100.0,
+                    "sweeps": 7,
+                    "popularity_damping": 0.35,
+                }
+            },
             grids=FULL_GRIDS,
+            choosing_settings={"contrastive": {"steps": 10}, "als": {"sweeps": 3}},
         ),
         "fast": Preset(
             ["graph", "habits", "popular"],

@@ -112,16 +112,20 @@ class ItemNeighbours:
 
 
 @dataclass(frozen=True)
-class UserUser(course.UserUser):
-    def fit(self, data: Log, context: Context) -> Walk:  # type: ignore[override]
-        links = self.links(data.matrix, data.matrix)
+class UserUser:
+    """The sum over all users of their cosine with this one, times their row."""
+
+    def fit(self, data: Log, context: Context) -> Walk:
+        links = course.UserUser().links(data.matrix, data.matrix)
         return Walk(unit_rows(data.matrix), links.inward, links.outward)
 
 
 @dataclass(frozen=True)
-class ItemItem(course.ItemItem):
-    def fit(self, data: Log, context: Context) -> Walk:  # type: ignore[override]
-        links, fans = self.links(data.matrix, data.matrix), data.popularity
+class ItemItem:
+    """The sum over all the user's items of their cosine with this one."""
+
+    def fit(self, data: Log, context: Context) -> Walk:
+        links, fans = course.ItemItem().links(data.matrix, data.matrix), data.popularity
         # The user is left out of the fans of their own items.
         histories = scale_columns(data.matrix, np.sqrt(fans / np.maximum(fans - 1, 1)))
         return Walk(histories, links.inward, Sparse(links.outward))

@@ -34,7 +34,8 @@ class Reranker(Trees):
     """The trees correct the blend of the retrievers. With too few hits, that blend is all."""
 
     rounds: Annotated[int, Range(10, 1000, log=True)] = 300
-    leaves: Annotated[int, Range(4, 128, log=True)] = 31
+    leaves: Annotated[int, Range(4, 128, log=True)] = 15
+    learning_rate: Annotated[float, Range(0.01, 0.3, log=True)] = 0.08
     feature_share: Annotated[float, Range(0.2, 1.0)] = 0.4
 
     def fit(self, meta: MetaFeatures, truth: Sparse, metric: Metric, seed: int) -> Stack:
@@ -89,7 +90,8 @@ class FittedReranker(Stack):
         if odds.size:
             columns = {name: values.ravel() for name, values in _inputs(meta).items()}
             matrix = np.ascontiguousarray(feature_matrix(columns, self.names, odds.size))
-            odds += self._booster.predict(matrix, raw_score=True, num_threads=1).reshape(odds.shape)
+            corrections = self._booster.predict(matrix, raw_score=True, num_threads=1)
+            odds += np.reshape(corrections, odds.shape)
         return ranked(meta, scipy.special.expit(odds))
 
     @cached_property
@@ -105,7 +107,7 @@ def _log_votes(blend: FittedFusion, meta: MetaFeatures) -> Floats:
 
 def _inputs(meta: MetaFeatures) -> Columns:
     """Scores mean more next to the user's others: 1 is like their best few, and 0 their worst."""
-    columns = {}
+    columns: Columns = {}
     for name, own in meta.predictions.items():
         scores, filled = own[SCORE], np.nan_to_num(own[SCORE], nan=-np.inf, neginf=-np.inf)
         worst = np.fmin.reduce(scores, axis=1, keepdims=True)

@@ -68,7 +68,7 @@ def shortlist(
     candidates: Any = _fused([own[ITEM] for own in lists.values()], data, data.excluded[users])
     columns = {CANDIDATES: {ITEM: candidates}}
     for name, own in lists.items():
-        places = places_of(candidates, own[ITEM], data.shape[1])
+        places = places_of(candidates, np.asarray(own[ITEM], np.int32), data.shape[1])
         scores = np.take_along_axis(own[SCORE], places, axis=1)
         unlisted = np.where(places < 0, np.float32(np.nan), np.float32(0))
         columns[name] = {SCORE: scores + unlisted, RANK: places.astype(np.float32) + unlisted}

@@ -26,7 +26,8 @@ class Lists(NamedTuple):
     def ranked(self) -> Self:
         """The best first."""
         order = np.argsort(-self.scores, axis=1, kind="stable")
-        return type(self)(*(np.take_along_axis(each, order, axis=1) for each in self))
+        cells = np.arange(len(order))[:, None], order
+        return type(self)(self.items[cells], self.scores[cells])
 
     def matrix(self, width: int) -> Sparse:
         is_item = self.items >= 0
@@ -45,7 +46,7 @@ class Scores(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class SparseProduct:
-    """`left @ right`, with no negative cell. An item that a user does not reach is not listed.
+    """`left @ right`. Only items with a positive score are listed.
 
     With a row for every user it is a fitted retriever, and calling it picks the queries' rows.
     """
@@ -59,8 +60,9 @@ class SparseProduct:
     def best(self, keep: int, excluded: Sparse) -> Lists:
         from solution.top_k.kernels import best_of_product
 
-        lists, matrices = Lists.empty(self.left.shape[0], keep), (self.left, self.right, excluded)
-        best_of_product(*map(csr_arrays, matrices), self.right.shape[1], *lists)
+        lists = Lists.empty(self.left.shape[0], keep)
+        left, right, barred = map(csr_arrays, (self.left, self.right, excluded))
+        best_of_product(left, right, barred, self.right.shape[1], *lists)
         return lists
 
     def dense(self) -> Floats:
@@ -110,7 +112,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class SameForAll:
-    """One score for each item, none negative. It is its own fitted retriever."""
+    """One score for each item, of which the positive are listed. It is its own fitted retriever."""
 
     values: Floats
 

@@ -19,9 +19,10 @@ from validation.splitters.splitter import HOLDOUT_SEED, Fold, Order, Splitter
 
 # After an 80/20 split, the test holds a quarter as many interactions as the log.
 ANSWER_SHARE = 0.25
-RANDOM_FOLDS = 6
-WINDOW_SHARE = 0.1
-MOST_HOLDOUT_USERS = 6000
+# A re-ranker that learns on a much thinner log than it is used on loses about 3%. So a fold hides
+# little, and the estimate hides the interactions of only some users.
+FOLD_SHARE = 0.1
+HOLDOUT_USER_SHARE, LEAST_HOLDOUT_USERS, MOST_HOLDOUT_USERS = 0.4, 500, 5000
 USERS_A_FOLD = 4000
 
 
@@ -31,7 +32,7 @@ class RandomInteractions(Splitter):
 
     new_users: bool = False
 
-    described: ClassVar[str] = "held-out users"
+    described: ClassVar[str] = "held-out interactions"
     assumption: ClassVar[str] = (
         "The estimate assumes that the answers are a random sample of the same interactions, a "
         "quarter as many as the log has. With fewer, ndcg and map are lower. If they are the "
@@ -39,7 +40,10 @@ class RandomInteractions(Splitter):
     )
 
     def holdout(self, data: Log) -> Fold[Log]:
+        users = np.random.default_rng(HOLDOUT_SEED).permutation(np.flatnonzero(data.activity))
+        size = np.clip(len(users) * HOLDOUT_USER_SHARE, LEAST_HOLDOUT_USERS, MOST_HOLDOUT_USERS)
         hidden = self._draws(data, HOLDOUT_SEED) < ANSWER_SHARE
+        hidden &= np.isin(data.known[USER].to_numpy(), users[: int(size)])
         return self._first(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
 
     def folds(self, data: Log, count: int, seed: int) -> list[Fold[Log]]:
@@ -55,19 +59,29 @@ class RandomInteractions(Splitter):
 
     def tuning(self, data: Log, seed: int) -> tuple[Fold[Log], Fold[Log]]:
         (check,) = self.folds(data, 1, seed + 1)
-        return check, self.folds(check.train, 1, seed + 1)[0]
+        nobody = check.train.unlabelled.clear()
+        return check, self.folds(replace(check.train, unlabelled=nobody), 1, seed + 1)[0]
 
     def groups(self, data: Log, rows: Integers) -> Integers:
         return data.known[USER].to_numpy()[rows]
 
     def expected_activity(self, held_out: Log, whole: Log) -> np.ndarray:
         """How many items each user of a holdout stands for, in a log the size of the `whole`."""
-        return held_out.activity * len(whole.known) / len(held_out.known)
+        own, full = (self.training_size(log, held_out.unlabelled) for log in (held_out, whole))
+        return held_out.activity * full / own
+
+    def training_size(self, data: Log, queries: pl.DataFrame) -> float:
+        """A list gains most from its own user's history."""
+        return 1 + data.counts(USER, data.known)[queries[USER].to_numpy()].sum()
 
     def _parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
         """For each fold, the rows that are its answers, and all those that it lacks."""
-        folds = (self._draws(data, seed) * RANDOM_FOLDS).astype(int)
-        return ((folds == fold,) * 2 for fold in range(min(count, RANDOM_FOLDS)))
+        draws = self._draws(data, seed)
+        # The scored users lose as much again, which shows what the rest of a history is worth.
+        is_scored = np.isin(data.known[USER].to_numpy(), data.unlabelled[USER].to_numpy())
+        first = draws < np.where(is_scored, ANSWER_SHARE, FOLD_SHARE)
+        others = (draws // FOLD_SHARE == fold for fold in range(1, count))
+        return ((hidden, hidden) for hidden in (first, *others))
 
     def _draws(self, data: Log, seed: int) -> np.ndarray:
         """Evenly spread over 0 to 1. Without repeats, a pair's rows share theirs."""
@@ -113,7 +127,7 @@ class LatestInteractions(RandomInteractions):
     """Windows of time, each predicted from its past alone."""
 
     name: ClassVar[Order] = "latest"
-    described: ClassVar[str] = "users' latest interactions"
+    described: ClassVar[str] = "latest interactions"
     assumption: ClassVar[str] = (
         "The estimate assumes that the answers are the interactions of the next period, a tenth "
         "as many as the log has. With fewer, ndcg and map are lower."
@@ -132,7 +146,7 @@ class LatestInteractions(RandomInteractions):
         # Rows of one day are in no order, and a file's own may be by user.
         earliest_first = np.lexsort((self._draws(data, seed), data.known[TIME].to_numpy()))
         windows = np.empty(len(earliest_first), int)
-        windows[earliest_first[::-1]] = np.arange(len(windows)) / len(windows) / WINDOW_SHARE
+        windows[earliest_first[::-1]] = np.arange(len(windows)) / len(windows) / FOLD_SHARE
         return ((windows == window, windows <= window) for window in range(count))
 
 

@@ -70,6 +70,10 @@ class Splitter:
         check = Fold.of(data, random_rows(len(data.target), TUNING_SHARE, seed))
         return check, Fold.of(check.train, self._search_rows(check.train, seed))
 
+    def training_size(self, data: Any, queries: Any) -> float:
+        """Where these queries stand on the learning curve."""
+        return len(data.target)
+
     def weights(self, data: Any, rows: Integers) -> Floats:
         """How much each of these held-out rows counts in a choice."""
         return np.ones(len(rows))

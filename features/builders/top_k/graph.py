@@ -20,7 +20,7 @@ from features.matrices import (
 )
 
 # Over the item's users, by the items that they share with this one: how many share any, how many
-# are shared, the cosines' sum, sum of squares and maximum, and the same three of the flow of a walk.
+# are shared, and the sum, the sum of squares and the maximum of the cosines and of a walk's flow.
 PATHS = ("sharers", "shared", "cosine", "cosine_squared", "top_cosine", "flow", "sharp", "top_flow")
 COARSE_RANK, FINE_RANK = 32, 128
 

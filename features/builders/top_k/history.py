@@ -1,6 +1,5 @@
 """Features from the log's own columns: its times, its ratings, and its repeats."""
 
-import numpy as np
 import polars as pl
 
 from features.builders.common import attach, both_sides
@@ -55,7 +54,7 @@ def _trends(data: Log, side: str) -> pl.DataFrame:
 
 @per_dataset
 def _mean_ratings(data: Log, side: str) -> pl.DataFrame:
-    deviations = data.known.select(side, pl.col(RATING) - np.float64(data.known[RATING].mean()))
+    deviations = data.known.select(side, pl.col(RATING) - pl.mean(RATING))
     return deviations.group_by(side).agg(mean=pl.sum(RATING) / (pl.count(RATING) + SHRINKAGE))
 
 

@@ -42,7 +42,7 @@ class SideColumns:
 
 @per_dataset
 def _spaces(data: Log, side: str) -> dict[str, tuple[Floats, np.ndarray, Sparse]]:
-    """Points for each number and for a place, who has one, and those among each partner's members."""
+    """For each number, and for a place: the points, who has one, and each partner's of those."""
     sides = data.sides
     numbers = {f.column: sides.column(f).cast(pl.Float64) for f in sides.select(side, NUMBER)}
     spaces = {name: _deviations(values) for name, values in numbers.items()}
@@ -56,7 +56,7 @@ def _spaces(data: Log, side: str) -> dict[str, tuple[Floats, np.ndarray, Sparse]
     )
     if latitude and longitude:
         spaces["place"] = _on_earth(latitude[0], longitude[0]) / NEAR_KM
-    known = {name: np.isfinite(points).all(axis=1) for name, points in spaces.items()}
+    known = {name: np.isfinite(points.sum(axis=1)) for name, points in spaces.items()}
     return {
         name: (
             np.nan_to_num(points).astype(np.float32),
