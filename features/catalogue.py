@@ -48,7 +48,7 @@ class Catalogue:
             sides.ids[USER].ids,
             items.with_columns(pl.coalesce(RATING, "mean")).drop(ITEM, "mean"),
             log.excluded[:-1, :-1],
-            log.matrix[:-1, :-1],
+            log.exact[:-1, :-1],
             sides.traits().unique(maintain_order=True),
             sides.nouns,
             log,

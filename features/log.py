@@ -61,8 +61,12 @@ class Log(Dataset):
     def matrix(self) -> Sparse:
         """Users by items, with a one for each pair that has an interaction."""
         rows = self.interactions
-        # Published scores have six decimals, which single precision does not reach.
-        return sparse(rows[USER], rows[ITEM], self.shape).sign().astype(np.float64)
+        return sparse(rows[USER], rows[ITEM], self.shape).sign()
+
+    @property
+    def exact(self) -> Sparse:
+        """The same in double precision, which a score with six decimals needs."""
+        return self.matrix.astype(np.float64)
 
     @cached_property
     def activity(self) -> Integers:
@@ -77,8 +81,10 @@ class Log(Dataset):
     @cached_property
     def excluded(self) -> Sparse:
         """The pairs that no list may hold."""
+        if not self.repeats and self.least_liked is None:
+            return self.matrix
         rows = self.known.clear() if self.repeats else self.known
-        return sparse(rows[USER], rows[ITEM], self.shape)
+        return sparse(rows[USER], rows[ITEM], self.shape).sign()
 
     @cached_property
     def listable(self) -> Flags:
@@ -91,7 +97,7 @@ class Log(Dataset):
         Those weights are exp(-recency * age), and n ** -focus for the user's nth latest item.
         """
         if not (self.dated and (recency or focus)):
-            return self.matrix.astype(np.float32)
+            return self.matrix
         pairs = _latest(self)
         weights = (-recency * pairs[AGE]).exp() * pairs["nth"] ** -float(focus)
         return sparse(pairs[USER], pairs[ITEM], self.shape, weights)

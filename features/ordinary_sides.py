@@ -18,7 +18,7 @@ def sides_of(tables: Tables) -> Sides:
 
 
 def _side(side: str, table: SideTable | None, tables: Tables) -> tuple[pl.DataFrame, list[Field]]:
-    ids = Ids.among(side, [tables.train, tables.valid, tables.test, table.rows if table else None])
+    ids = Ids.among(side, [tables.ids[side].to_frame(), table.rows if table else None])
     if table is None:
         return ids.table(), []
     graphs = (_coded(table.rows[name], ids) for name in table.graphs)

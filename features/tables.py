@@ -58,3 +58,5 @@ class Tables:
     names: Names
     bounds: tuple[float, float] | None
     summary: list[str]
+    # The distinct ids of "user" and of "item" in the three tables, for `sides_of`.
+    ids: dict[str, pl.Series] = field(default_factory=dict)

@@ -18,7 +18,6 @@ from features.folder.layout import Layout
 from features.folder.roles import is_index
 from features.folder.settings import Section, cutoff_of
 from features.folder.source import Source
-from features.folder.top_k import last_cells
 from features.folder.values import id_text, numbers
 from features.ids import Ids
 from features.matrices import Sparse, sparse
@@ -74,7 +73,7 @@ class ListAnswers:
 def ends_in_lists(path: Path) -> bool:
     with suppress(InputError):  # Whoever reads it in earnest names the fault.
         source = Source.open(path, Section(), None)
-        return len(source.file.columns) > 1 and holds_lists(last_cells(source))
+        return len(source.file.columns) > 1 and holds_lists(source.file.last_cells)
     return False
 
 

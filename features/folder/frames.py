@@ -60,14 +60,16 @@ def from_frames(
         test = (_users_from_frame if top_k else pairs_from_frame)(unlabelled, names, "unlabelled")
         summary.append(f"unlabelled: {counted(test, 'test rows')}.")
     sides, id_types = {}, {}
+    known = {role: distinct_ids(role, [train, test]) for role in NOUNS}
     for role, side in (("user", users), ("item", items)):
-        known = distinct_ids(role, [train, test])
-        id_types[role] = id_type(known) if cells[named[role]].dtype.is_numeric() else "text"
+        id_types[role] = id_type(known[role]) if cells[named[role]].dtype.is_numeric() else "text"
         if side is not None:
-            sides[role], said = _side(side, role, named[role], known)
+            sides[role], said = _side(side, role, named[role], known[role])
             summary.append(said)
     names = replace(names, id_types=id_types)
-    return Tables(train, None, test, sides.get("user"), sides.get("item"), names, None, summary)
+    return Tables(
+        train, None, test, sides.get("user"), sides.get("item"), names, None, summary, known
+    )
 
 
 def pairs_from_frame(frame: Any, names: Names, place: str = "pairs") -> pl.DataFrame:

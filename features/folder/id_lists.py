@@ -21,7 +21,7 @@ class Spelling:
     @classmethod
     def of(cls, cells: pl.Series) -> Self:
         """As the longest of these lists is spelt."""
-        cell = max(cells.drop_nulls().head(1000).str.strip_chars(), key=len, default="")
+        cell = max(cells.drop_nulls().head(100).str.strip_chars(), key=len, default="")
         ends = re.fullmatch(r"""(?s)(\[? *('|"*))(.*?)(\2 *\]?)""", cell)
         assert ends, "every part may be empty"
         opening, quote, inner, closing = ends.groups()

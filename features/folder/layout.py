@@ -13,7 +13,7 @@ from features.folder.roles import words
 from features.folder.settings import MOST_LISTED, TOML, Holdout, Settings, cutoff_of, read_settings
 from features.folder.side_files import find_sides
 from features.folder.source import Source, open_queries
-from features.folder.top_k import asks_for_lists, last_cells, list_length, user_sources
+from features.folder.top_k import asks_for_lists, list_length, user_sources
 from features.folder.values import COLUMNS
 from features.read.header import column_key
 
@@ -62,7 +62,7 @@ def describe(folder: Path, test: Path | None = None) -> Layout:
 
     samples = [_sample(source) for source in opened("sample", settings.train.stated)]
     # The sample's last column is often named as the ratings are.
-    is_rated = samples and not holds_lists(last_cells(samples[0]))
+    is_rated = samples and not holds_lists(samples[0].file.last_cells)
     like = {"rating": samples[0].file.columns[-1]} if is_rated else {}
     train = [_paired(source, like, settings) for source in opened("train", like)]
     like = train[0].roles.columns
@@ -142,7 +142,7 @@ def _sample(source: Source) -> Source:
     if re.fullmatch(r"[-\d. ]+", last):
         cause = f"has no header; set `header` under [sample] in {TOML}"
         raise InputError.at(source.path, None, cause)
-    if last_cells(source).is_empty():
+    if source.file.last_cells.is_empty():
         raise InputError.at(source.path, None, "the sample submission has no rows")
     return source
 

@@ -52,7 +52,7 @@ def read_tables(layout: Layout) -> Tables:
             f"set `file` under [sample] in {TOML}."
         )
     names = _names(layout, {role: id_type(ids) for role, ids in known.items()})
-    return Tables(train, valid, test, sides["users"], sides["items"], names, bounds, summary)
+    return Tables(train, valid, test, sides["users"], sides["items"], names, bounds, summary, known)
 
 
 def pairs_from_file(path: Path, names: Names) -> pl.DataFrame:

@@ -16,15 +16,9 @@ from features.folder.source import Source
 from features.folder.summary import unused
 
 
-def last_cells(source: Source) -> pl.Series:
-    """The top of a file's last column."""
-    last = source.file.columns[-1]
-    return next(source.file.blocks([last]))[last]
-
-
 def asks_for_lists(settings: Settings, sources: Mapping[str, Sequence[Source]]) -> bool:
     (train, *_), tests, samples = (sources[table] for table in ("train", "test", "sample"))
-    is_listed = any(holds_lists(last_cells(sample)) for sample in samples)
+    is_listed = any(holds_lists(sample.file.last_cells) for sample in samples)
     if is_listed and settings.metric and not cutoff_of(settings.metric):
         cause = f"its rows end in lists of ids, but the metric in {TOML} is {settings.metric}"
         raise InputError.at(samples[0].path, None, cause)
@@ -64,7 +58,7 @@ def user_sources(
 
 def list_length(samples: Sequence[Source]) -> int:
     """The most ids in a row of the sample."""
-    lengths = (split_lists(last_cells(sample).head(1000)).list.len() for sample in samples)
+    lengths = (split_lists(sample.file.last_cells).list.len() for sample in samples)
     return max((int(each.to_numpy().max()) for each in lengths), default=0)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, dropwhile
 from pathlib import Path
 from typing import Self
@@ -21,6 +22,7 @@ MAX_ROWS = 20_000_000
 
 _JSON_START = re.compile(rb"\s*(\{|\[\s*[{\]])")
 _TOP_CHARACTERS = 1 << 16
+_TOP_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class TableFile:
             cells.pop()
         columns = [plain_name(name, at) for at, name in enumerate(cells)]
         return cls(path, columns, header, encoding)
+
+    @cached_property
+    def last_cells(self) -> pl.Series:
+        """The top of the last column."""
+        last = self.columns[-1]
+        return next(self.blocks([last]))[last].head(_TOP_ROWS)
 
     def with_late_keys(self) -> Self:
         """With the columns that JSON first names below its top."""

@@ -85,8 +85,8 @@ def _length(layout: Layout, options: Options) -> int:
 
 def _split(folder: Path, options: Options) -> Split:
     layout = describe(folder, options.test)
-    tables, k = read_tables(layout), _length(layout, options)
-    made = split_tables(tables, layout.holdout, bool(layout.settings.repeats), k)
+    k, repeats = _length(layout, options), bool(layout.settings.repeats)
+    made = split_tables(read_tables(layout), layout.holdout, repeats, k)
     assert isinstance(made.final, Log)
     # A format that cannot be met stops a submission, but not a leaderboard or a model.
     with suppress(InputError):

@@ -23,7 +23,6 @@ from solution.ratings.blend import FittedBlend
 from solution.ratings.meta import FittedMetaLearner
 from solution.switch import FittedSwitch
 from solution.top_k.blend import FittedFusion
-from solution.top_k.neighbours import Walk
 from solution.top_k.reranker import FittedReranker
 from solution.top_k.scores import DenseProduct, SameForAll, SparseProduct
 from solution.visits.stackers import FittedVisitBlend, FittedVote
@@ -47,7 +46,6 @@ CLASSES: dict[str, Any] = {
     "visit-blend": FittedVisitBlend,
     "vote": FittedVote,
     "log": Log,
-    "walk": Walk,
     "sparse-product": SparseProduct,
     "dense-product": DenseProduct,
     "same-for-all": SameForAll,

@@ -1,7 +1,6 @@
 """Results by key, in zip files. A zip's checksums reveal damage, and nothing in it is a pickle."""
 
 import hashlib
-import io
 import json
 import zipfile
 from collections.abc import Mapping
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from podium.options import Options
-from podium.store.files import write_whole
+from podium.store.files import drafting
 from podium.store.versions import versions
 
 FORMAT = 1
@@ -46,12 +45,13 @@ class Cache:
     def save(self, key: str, members: Mapping[str, bytes]) -> None:
         if self.folder is None:
             return
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
-            archive.comment = _seal(key, members)
-            for name, member in members.items():
-                archive.writestr(name, member)
-        write_whole(self.folder / f"{key}.zip", content.getvalue())
+        # With no wait for the disk: what a crash damages is found out, and refitted.
+        with drafting(path := self.folder / f"{key}.zip") as draft:
+            with zipfile.ZipFile(draft, "w") as archive:
+                archive.comment = _seal(key, members)
+                for name, member in members.items():
+                    archive.writestr(name, member)
+            draft.replace(path)
 
 
 def _seal(key: str, members: Mapping[str, bytes]) -> bytes:

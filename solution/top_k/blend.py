@@ -1,6 +1,7 @@
 """Weighted reciprocal rank fusion."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from validation.metrics import Metric
 from validation.ranking import at_cutoff
 
 PICKS = 8
-MOST_USERS = 4000
+MOST_USERS = 6000
 # Deeper than most competitions' own metric, and so less noisy to choose by.
 CHOOSING = at_cutoff("ndcg", 50)
 
@@ -28,15 +29,17 @@ class RankFusion:
         rows = np.arange(len(meta.cases))[:: len(meta.cases) // (MOST_USERS + 1) + 1]
         meta, truth, names = meta.take(rows), truth[rows], list(meta.predictions)
 
-        def worth(picks: list[str]) -> float:
-            return CHOOSING.score(truth, _of(picks).decide(meta, metric)[SCORE], meta.cases)
+        @cache
+        def worth(weights: tuple[float, ...]) -> float:
+            blend = FittedFusion(weights=dict(zip(names, weights, strict=True)))
+            return CHOOSING.score(truth, blend.decide(meta, metric)[SCORE], meta.cases)
 
-        picks = max(([name] for name in names), key=worth) if len(names) > 1 else names
-        tried = [(picks, 0.0)] if len(names) == 1 else [(picks, worth(picks))]
-        for _ in range(PICKS - 1 if len(names) > 1 else 0):
-            grown = ([*tried[-1][0], name] for name in names)
-            tried.append(max(((each, worth(each)) for each in grown), key=lambda pair: pair[1]))
-        return _of(max(tried, key=lambda pair: pair[1])[0], names)
+        picks, best = list[str](), (-np.inf, names)
+        for _ in range(PICKS if len(names) > 1 else 0):
+            worths = [worth(_shares([*picks, name], names)) for name in names]
+            picks = [*picks, names[int(np.argmax(worths))]]
+            best = max(best, (max(worths), picks), key=lambda pair: pair[0])
+        return FittedFusion(weights=dict(zip(names, _shares(best[1], names), strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,5 +60,5 @@ def ranked(meta: MetaFeatures, scores: Floats) -> Columns:
     return columns
 
 
-def _of(picks: list[str], names: list[str] | None = None) -> FittedFusion:
-    return FittedFusion(weights={name: picks.count(name) / len(picks) for name in names or picks})
+def _shares(picks: list[str], names: list[str]) -> tuple[float, ...]:
+    return tuple(picks.count(name) / len(picks) for name in names)

@@ -48,5 +48,5 @@ class TruncatedSvd:
     rank: Annotated[int, Range(2, 100, log=True)] = course.TruncatedSvd.rank
 
     def fit(self, data: Log, context: Context) -> DenseProduct:
-        axes = course.TruncatedSvd(self.rank).links(data.matrix, context.seed).inward.copy()
+        axes = course.TruncatedSvd(self.rank).links(data.exact, context.seed).inward.copy()
         return DenseProduct(data.matrix @ axes, axes)

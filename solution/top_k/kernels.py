@@ -48,14 +48,19 @@ def _shrink(items: Integers, scores: Floats, keep: int) -> float:
 
 
 @compiled()
-def _select(values: Floats, codes: Integers, floor: float, items: Integers, scores: Floats) -> None:
-    """Few values beat the worst of the best so far, so those are only sorted out now and then."""
+def _select(values: Floats, among: Integers, floor: float, items: Integers, scores: Floats) -> None:
+    """The best values above `floor`. Each is reset as it is read, so `among` may repeat itself.
+
+    Few beat the worst of the best so far, and those are only sorted out now and then.
+    """
     keep, room = len(items), 3 * len(items)
     pool, pooled = np.empty(room, np.int32), np.empty(room, np.float32)
     least, size = np.float32(floor), 0
-    for at in range(len(values)):
-        if values[at] > least:
-            pool[size], pooled[size] = codes[at], values[at]
+    for at in range(len(among)):
+        item = np.uint32(among[at])
+        value, values[item] = values[item], floor
+        if value > least:
+            pool[size], pooled[size] = item, value
             size += 1
             if size == room:
                 least, size = np.float32(_shrink(pool, pooled, keep)), keep
@@ -69,41 +74,48 @@ def _select(values: Floats, codes: Integers, floor: float, items: Integers, scor
 def best_of_rows(values: Floats, items: Integers, scores: Floats) -> None:
     everything = np.arange(values.shape[1]).astype(np.int32)
     for row in range(len(values)):
-        _select(values[row], everything, -np.inf, items[row], scores[row])
+        _select(values[row], everything, np.float32(-np.inf), items[row], scores[row])
 
 
 @compiled()
 def best_of_product(
     left: Any, right: Any, excluded: Any, width: int, items: Integers, scores: Floats
 ) -> None:
-    """The positive cells of `left @ right`. A row costs what it reaches, whatever the `width`.
-
-    A column is listed each time that it is reached, and has its sum only at the first of those.
-    That is quicker than to test for a new one.
-    """
+    """The positive cells of `left @ right`. A row costs what it reaches, whatever the `width`."""
     (starts, inner, weights), (ends, columns, cells) = left, right
-    sums = np.zeros(width, np.float32)
-    reached, values = np.empty(0, np.int32), np.empty(0, np.float32)
+    sums, reached = np.zeros(width, np.float32), np.empty(0, np.int32)
     for row in range(len(starts) - 1):
         total = count = 0
         for at in range(starts[row], starts[row + 1]):
             total += ends[inner[at] + 1] - ends[inner[at]]
         if total > len(reached):
-            reached, values = np.empty(2 * total, np.int32), np.empty(2 * total, np.float32)
+            reached = np.empty(2 * total, np.int32)
         for at in range(starts[row], starts[row + 1]):
             weight = weights[at]
             for cell in range(np.uint32(ends[inner[at]]), np.uint32(ends[inner[at] + 1])):
-                reached[np.uint32(count)] = columns[cell]
-                values[np.uint32(count)] = weight * cells[cell]
+                column = columns[cell]
+                sums[np.uint32(column)] += weight * cells[cell]
+                reached[np.uint32(count)] = column
                 count += 1
-        for at in range(total):
-            sums[np.uint32(reached[at])] += values[at]
         for column in excluded[1][excluded[0][row] : excluded[0][row + 1]]:
             sums[column] = 0
-        for at in range(total):
-            column = np.uint32(reached[at])
-            values[at], sums[column] = sums[column], 0
-        _select(values[:total], reached[:total], 0.0, items[row], scores[row])
+        _select(sums, reached[:total], np.float32(0), items[row], scores[row])
+
+
+@compiled()
+def first_allowed(order: Integers, excluded: Any, width: int, items: Integers) -> None:
+    """For each row, the first of `order` that are not excluded."""
+    barred_in = np.full(width, -1, np.int32)
+    for row in range(len(items)):
+        for item in excluded[1][excluded[0][row] : excluded[0][row + 1]]:
+            barred_in[item] = row
+        count = 0
+        for item in order:
+            if barred_in[item] != row and count < items.shape[1]:
+                items[row, count] = item
+                count += 1
+            elif count == items.shape[1]:
+                break
 
 
 @compiled()

@@ -69,7 +69,7 @@ class GraphFilter:
     popularity_damping: Exponent = 0.3
     smoothing: Annotated[float, Range(0.0, 4.0)] = 0.0
     powers: Annotated[int, Range(2, 3)] = 2
-    neighbours: Annotated[int, Range(20, 3000, log=True)] = 500
+    neighbours: Annotated[int, Range(20, 3000, log=True)] = 300
     recency: Recency = 0.0
     focus: Focus = 0.0
 
@@ -95,7 +95,7 @@ class ItemNeighbours:
     """
 
     neighbours: Annotated[int, Range(5, 1000, log=True)] = 200
-    user_damping: Exponent = 0.3
+    user_damping: Exponent = 0.6
     item_damping: Exponent = 0.7
     popularity_damping: Exponent = 0.3
     recency: Recency = 0.0
@@ -116,8 +116,8 @@ class UserUser:
     """The sum over all users of their cosine with this one, times their row."""
 
     def fit(self, data: Log, context: Context) -> Walk:
-        links = course.UserUser().links(data.matrix, data.matrix)
-        return Walk(unit_rows(data.matrix), links.inward, links.outward)
+        links = course.UserUser().links(matrix := data.exact, matrix)
+        return Walk(unit_rows(matrix), links.inward, links.outward)
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class ItemItem:
     """The sum over all the user's items of their cosine with this one."""
 
     def fit(self, data: Log, context: Context) -> Walk:
-        links, fans = course.ItemItem().links(data.matrix, data.matrix), data.popularity
+        links, fans = course.ItemItem().links(matrix := data.exact, matrix), data.popularity
         # The user is left out of the fans of their own items.
-        histories = scale_columns(data.matrix, np.sqrt(fans / np.maximum(fans - 1, 1)))
+        histories = scale_columns(matrix, np.sqrt(fans / np.maximum(fans - 1, 1)))
         return Walk(histories, links.inward, Sparse(links.outward))

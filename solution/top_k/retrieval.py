@@ -22,7 +22,7 @@ from solution.top_k.scores import DenseProduct, Lists, SameForAll, Scores, Spars
 RANK: Final = "rank"  # from 0, and NaN for an item that is not in a retriever's list
 USERS_AT_ONCE = 512
 # A retriever lists more than the candidates, so as to have a score for most of them.
-DEPTH = 1.5
+DEPTH = 1.25
 RANK_OFFSET = 20
 FALLBACK_RECENCY, FALLBACK_WEIGHT = 8.0, 1e-6
 
@@ -77,7 +77,7 @@ def shortlist(
 
 def _fused(lists: list[Any], data: Log, excluded: Sparse) -> Integers:
     """By the sum of the lists' votes. What is popular fills any places that are left."""
-    fallback = _fallback(data).best(data.candidates, excluded).ranked().items
+    fallback = _fallback(data).best(data.candidates, excluded).items
     votes = [reciprocal(np.arange(each.shape[1], dtype=np.float32)) for each in (*lists, fallback)]
     votes[-1] *= FALLBACK_WEIGHT
     items, width = np.hstack([*lists, fallback]), data.shape[1]

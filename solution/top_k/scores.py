@@ -9,7 +9,7 @@ import polars as pl
 
 from features.arrays import Floats, Integers
 from features.columns import USER
-from features.matrices import CELLS_AT_ONCE, Sparse, csr_arrays
+from features.matrices import CELLS_AT_ONCE, Sparse, cell_keys, csr_arrays
 
 
 class Lists(NamedTuple):
@@ -24,10 +24,15 @@ class Lists(NamedTuple):
         return cls(np.full(shape, -1, np.int32), np.full(shape, np.nan, np.float32))
 
     def ranked(self) -> Self:
-        """The best first."""
-        order = np.argsort(-self.scores, axis=1, kind="stable")
-        cells = np.arange(len(order))[:, None], order
-        return type(self)(self.items[cells], self.scores[cells])
+        """The best first, and equals as they were."""
+        # Integers that hold the score and the place sort far quicker than a stable argsort.
+        losses = np.fmin(-self.scores.astype(np.float32), np.float32(np.inf)).view(np.int32)
+        keys = cell_keys(
+            np.where(losses < 0, -(losses & 0x7FFFFFFF), losses),
+            np.arange(self.scores.size).reshape(losses.shape),
+        )
+        cells = np.sort(keys, axis=1) & 0xFFFFFFFF
+        return type(self)(self.items.ravel()[cells], self.scores.ravel()[cells])
 
     def matrix(self, width: int) -> Sparse:
         is_item = self.items >= 0
@@ -120,13 +125,15 @@ class SameForAll:
         return self
 
     def best(self, keep: int, excluded: Sparse) -> Lists:
-        enough = self._order[: keep + np.diff(excluded.indptr).max(initial=0)]
-        leaders = Lists(enough[None], self.values[enough][None]).matrix(len(self.values))
-        return SparseProduct(Sparse(np.ones((excluded.shape[0], 1))), leaders).best(keep, excluded)
+        from solution.top_k.kernels import first_allowed
+
+        items = Lists.empty(excluded.shape[0], keep).items
+        first_allowed(self._order, csr_arrays(excluded), len(self.values), items)
+        return Lists(items, np.where(items < 0, np.nan, self.values[items]).astype(np.float32))
 
     def dense(self) -> Floats:
         return self.values[None]
 
     @cached_property
     def _order(self) -> Integers:
-        return np.argsort(-self.values, kind="stable")
+        return np.argsort(-self.values, kind="stable")[: np.count_nonzero(self.values > 0)]

@@ -15,7 +15,7 @@ from features.folder.layout import Layout
 from features.folder.reading import pairs_source
 from features.folder.settings import TOML
 from features.folder.source import Source
-from features.folder.top_k import last_cells, read_users
+from features.folder.top_k import read_users
 from features.read.files import encoding_of, open_bytes
 from features.read.header import Header
 from features.read.lines import LINE, quoted
@@ -46,7 +46,7 @@ def lists_format(layout: Layout, items: pl.Series, k: int) -> Format:
             marks = {'"'} if is_quoted else {'"', header.separator}
             encoding = sample.file.encoding or encoding_of(sample.path)
             # A quote within a quoted cell is written twice.
-            spelling = Spelling.of(last_cells(sample).str.replace_all('"', '""'))
+            spelling = Spelling.of(sample.file.last_cells.str.replace_all('"', '""'))
     _require_listable(layout, items, [*marks, spelling.mark])
     if form.codec == "latin-1":  # It stands for the file's own bytes.
         encoding = encoding.removesuffix("-sig")

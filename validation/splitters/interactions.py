@@ -12,6 +12,7 @@ import polars as pl
 
 from features.arrays import Flags, Integers
 from features.columns import ITEM, RATING, TIME, USER
+from features.dataset import per_dataset
 from features.errors import InputError
 from features.log import Log
 from features.matrices import Sparse, cell_keys, sparse
@@ -44,18 +45,11 @@ class RandomInteractions(Splitter):
         size = np.clip(len(users) * HOLDOUT_USER_SHARE, LEAST_HOLDOUT_USERS, MOST_HOLDOUT_USERS)
         hidden = self._draws(data, HOLDOUT_SEED) < ANSWER_SHARE
         hidden &= np.isin(data.known[USER].to_numpy(), users[: int(size)])
-        return self._first(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
+        return self.first_fold(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
 
     def folds(self, data: Log, count: int, seed: int) -> list[Fold[Log]]:
         """Up to `count`, and no more than it takes to ask that many folds' worth of users."""
-        (hidden, _), *others = self._parts(data, count, seed)
-        wanted = count * USERS_A_FOLD
-        folds = [self._first(data, hidden, wanted, seed)]
-        for hidden, dropped in others:
-            left = wanted - sum(len(fold.rows) for fold in folds)
-            if left > USERS_A_FOLD / 2 and (fold := self._fold(data, hidden, dropped, left, seed)):
-                folds.append(fold)
-        return folds
+        return _folds(data, self, count, seed)
 
     def tuning(self, data: Log, seed: int) -> tuple[Fold[Log], Fold[Log]]:
         (check,) = self.folds(data, 1, seed + 1)
@@ -74,7 +68,7 @@ class RandomInteractions(Splitter):
         """A list gains most from its own user's history."""
         return 1 + data.counts(USER, data.known)[queries[USER].to_numpy()].sum()
 
-    def _parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
+    def parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
         """For each fold, the rows that are its answers, and all those that it lacks."""
         draws = self._draws(data, seed)
         # The scored users lose as much again, which shows what the rest of a history is worth.
@@ -85,24 +79,22 @@ class RandomInteractions(Splitter):
 
     def _draws(self, data: Log, seed: int) -> np.ndarray:
         """Evenly spread over 0 to 1. Without repeats, a pair's rows share theirs."""
-        keys = cell_keys(data.known[USER].to_numpy(), data.known[ITEM].to_numpy())
-        distinct, unit = np.unique(
-            np.arange(len(keys)) if data.repeats else keys, return_inverse=True
-        )
-        rng = np.random.default_rng([seed, len(keys)])
-        return rng.permutation(len(distinct))[unit] / len(distinct)
+        keys = pl.int_range(pl.len()) if data.repeats else cell_keys(pl.col(USER), pl.col(ITEM))
+        units = data.known.select(keys.rank("dense") - 1).to_series().to_numpy()
+        count = int(units.max()) + 1
+        return np.random.default_rng([seed, len(units)]).permutation(count)[units] / count
 
-    def _first(self, data: Log, hidden: Flags, most: int, seed: int) -> Fold[Log]:
+    def first_fold(self, data: Log, hidden: Flags, most: int, seed: int) -> Fold[Log]:
         anyone = replace(self, new_users=True)
         for splitter in (self, anyone):
-            if fold := splitter._fold(data, hidden, hidden, most, seed):
+            if fold := splitter.fold(data, hidden, hidden, most, seed):
                 return fold
         raise InputError(
             "no interactions can be held out: the log is too short, or its latest rows only "
             "repeat earlier ones. If a list may hold a user's own items, set repeats = true"
         )
 
-    def _fold(
+    def fold(
         self, data: Log, hidden: Flags, dropped: Flags, most: int, seed: int
     ) -> Fold[Log] | None:
         train, rows = data.drop(np.flatnonzero(dropped)), np.flatnonzero(hidden)
@@ -136,13 +128,13 @@ class LatestInteractions(RandomInteractions):
     drifts: ClassVar[bool] = True
 
     def holdout(self, data: Log) -> Fold[Log]:
-        hidden, _ = next(self._parts(data, 1, HOLDOUT_SEED))
-        return self._first(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
+        hidden, _ = next(self.parts(data, 1, HOLDOUT_SEED))
+        return self.first_fold(data, hidden, MOST_HOLDOUT_USERS, HOLDOUT_SEED)
 
     def expected_activity(self, held_out: Log, whole: Log) -> np.ndarray:
         return held_out.activity
 
-    def _parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
+    def parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
         # Rows of one day are in no order, and a file's own may be by user.
         earliest_first = np.lexsort((self._draws(data, seed), data.known[TIME].to_numpy()))
         windows = np.empty(len(earliest_first), int)
@@ -150,9 +142,22 @@ class LatestInteractions(RandomInteractions):
         return ((windows == window, windows <= window) for window in range(count))
 
 
+@per_dataset
+def _folds(data: Log, splitter: RandomInteractions, count: int, seed: int) -> list[Fold[Log]]:
+    """Kept, since the choice of settings and the stacker may ask for the same."""
+    (hidden, _), *others = splitter.parts(data, count, seed)
+    wanted = count * USERS_A_FOLD
+    folds = [splitter.first_fold(data, hidden, wanted, seed)]
+    for hidden, dropped in others:
+        left = wanted - sum(len(fold.rows) for fold in folds)
+        if left > USERS_A_FOLD / 2 and (fold := splitter.fold(data, hidden, dropped, left, seed)):
+            folds.append(fold)
+    return folds
+
+
 def answers_in(rows: pl.DataFrame, train: Log) -> Sparse:
     """Users by items: the interactions among `rows` that a list may hold, given `train`."""
     if train.least_liked is not None and RATING in rows:
         rows = rows.filter((pl.col(RATING) >= train.least_liked).fill_null(True))
     answers = sparse(rows[USER], rows[ITEM], train.shape).sign()
-    return answers - answers.multiply(train.excluded.sign())
+    return answers - answers.multiply(train.excluded)
