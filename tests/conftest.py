@@ -3,9 +3,14 @@ import shutil
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import settings
 
+from features.ids import Ids
+from features.log import Log
+from features.scale import BINARY
+from features.sides import Sides
 from podium.cli import main
 from podium.sample import write_sample
 
@@ -23,7 +28,7 @@ settings.load_profile("podium")
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
-    """Small generated folders: visits/, stars/, last-review/ and ratings/. Change only a copy."""
+    """Small generated folders: visits/, stars/, last-review/, ratings/, top-k/. Change a copy."""
     folder = tmp_path_factory.mktemp("sample")
     write_sample(folder, scale=0.2)
     return folder
@@ -35,6 +40,24 @@ def large_sample(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     write_sample(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def log_of():
+    """Makes a log from each user's item codes, earliest first, with every user to be asked."""
+
+    def make(histories, items=None, dated=False, **settings):
+        rows = [
+            (user, item, at) for user, own in enumerate(histories) for at, item in enumerate(own)
+        ]
+        known = pl.DataFrame(rows, dict.fromkeys(["user", "item", "time"], pl.Int32), orient="row")
+        known = known.cast({"time": pl.Datetime("ms")}) if dated else known.drop("time")
+        sizes = {"user": len(histories), "item": items or known["item"].max() + 1}
+        tables = (Ids(side, pl.int_range(n, eager=True)).table() for side, n in sizes.items())
+        users = pl.select(user=pl.int_range(len(histories), dtype=pl.Int32))
+        return Log(known, users, Sides(*tables), BINARY, **settings)
+
+    return make
 
 
 @pytest.fixture

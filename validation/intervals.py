@@ -49,6 +49,12 @@ class Estimate:
         ]
         return type(self)(*(max(each + by, 0) for each in (self.value, *ends)))
 
+    def scaled(self, factor: float) -> Self:
+        """For a share, which cannot pass one."""
+        return type(self)(
+            *(min(each * factor, 1.0) for each in (self.value, *(self.interval or ())))
+        )
+
     def __str__(self) -> str:
         ends = "{:.4f} to {:.4f}".format(*self.interval) if self.interval else "no interval"
         return f"{self.value:.4f} ({ends})"

@@ -21,7 +21,6 @@ from features.folder.source import Source
 from features.folder.values import id_text, numbers
 from features.ids import Ids
 from features.matrices import Sparse, sparse
-from features.read.header import column_key
 from validation.cases import Cases
 from validation.metrics import Metric
 from validation.ranking import ranking_metrics
@@ -70,10 +69,14 @@ class ListAnswers:
         return {}
 
 
-def ends_in_lists(path: Path) -> bool:
+def holds_ranked(path: Path) -> bool:
+    """Whether its rows end in lists, or are pairs with a rank."""
     with suppress(InputError):  # Whoever reads it in earnest names the fault.
         source = Source.open(path, Section(), None)
-        return len(source.file.columns) > 1 and holds_lists(source.file.last_cells)
+        is_ranked = source.columns.named("rank") and source.columns.has(ITEM)
+        return bool(is_ranked) or (
+            len(source.file.columns) > 1 and holds_lists(source.file.last_cells)
+        )
     return False
 
 
@@ -82,7 +85,7 @@ def read_lists(path: Path, like: Mapping[str, str]) -> pl.DataFrame:
     source = Source.open(path, Section(), None, list(like.values()))
     paired = source.with_roles([USER, ITEM], like, {})
     if paired.roles.has_pair and not holds_lists(paired.cells([paired.roles.columns[ITEM]])[:, -1]):
-        ranks = [name for name in paired.others if column_key(name) == "rank"]
+        ranks = paired.columns.named("rank")
         rows = paired.read()
         return (
             rows.sort(numbers(paired.cells(ranks)[:, -1]), maintain_order=True) if ranks else rows

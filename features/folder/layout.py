@@ -62,7 +62,7 @@ def describe(folder: Path, test: Path | None = None) -> Layout:
 
     samples = [_sample(source) for source in opened("sample", settings.train.stated)]
     # The sample's last column is often named as the ratings are.
-    is_rated = samples and not holds_lists(samples[0].file.last_cells)
+    is_rated = samples and not (holds_lists(samples[0].file.last_cells) or _ends_in_id(samples[0]))
     like = {"rating": samples[0].file.columns[-1]} if is_rated else {}
     train = [_paired(source, like, settings) for source in opened("train", like)]
     like = train[0].roles.columns
@@ -147,13 +147,17 @@ def _sample(source: Source) -> Source:
     return source
 
 
+def _ends_in_id(sample: Source) -> bool:
+    last = sample.file.columns[-1]
+    return words(last)[-1:] == ["id"] or column_key(last) in ("user", "item")
+
+
 def _require_ratings(sources: Mapping[str, Sequence[Source]]) -> None:
     """And pairs to predict them for."""
     tests, samples = sources["test"], sources["sample"]
     for sample in samples:
-        last = sample.file.columns[-1]
-        if words(last)[-1:] == ["id"] or column_key(last) in ("user", "item"):
-            cause = f"must end in the predictions, but ends in {last}"
+        if _ends_in_id(sample):
+            cause = f"must end in the predictions, but ends in {sample.file.columns[-1]}"
             raise InputError.at(sample.path, None, cause)
     for source in (*sources["train"], *sources["valid"]):
         if "rating" not in source.roles.columns:

@@ -17,6 +17,7 @@ from solution.lists.ranking import POOL_PER_PLACE
 from solution.lists.retrieved import by_retriever
 from solution.pipeline import Pipeline
 from solution.ratings.model import RatingModel
+from solution.top_k.kind import LIST_METHODS
 from solution.top_k.kind import PREDICTORS as RETRIEVERS
 from solution.top_k.model import RankingModel
 
@@ -40,7 +41,7 @@ def method_named(source: Source, name: str, erased: Flags, top: int) -> Named:
         return Named(partial(by_ranking_model, saved, k), learns_likes=False)
     if isinstance(saved, RatingModel) and name == SAVED_MODEL:
         return Named(partial(by_rating_model, saved), learns_likes=False)
-    bare = _predictor(source, name, [*[SAVED_MODEL] * bool(saved), *RETRIEVERS])
+    bare = _predictor(source, name, [*[SAVED_MODEL] * bool(saved), *LIST_METHODS, *RETRIEVERS])
     if isinstance(saved, RankingModel) and bare in saved.pipeline.predictors:
         return Named(
             partial(by_retriever, saved.pipeline.predictors[bare], saved.member(bare), log)

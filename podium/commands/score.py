@@ -15,7 +15,7 @@ from podium.display.results import Result, Table
 from podium.options import Options
 from validation.answers import Answers
 from validation.intervals import Estimate, LikeRows, paired_gain
-from validation.list_answers import ends_in_lists, file_lists
+from validation.list_answers import file_lists, holds_ranked
 from validation.truth import file_answers
 
 
@@ -89,6 +89,6 @@ def score(file: Path, source: Path, options: Options, against: Path | None = Non
 def _answers(file: Path, source: Path, options: Options) -> Answers:
     if source.is_dir():
         return detect(source, options).answers(source)
-    if cutoff_of(options.metric) or ends_in_lists(file):
+    if cutoff_of(options.metric) or holds_ranked(file) or holds_ranked(source):
         return file_lists(source, file, options.metric)
     return file_answers(source)

@@ -14,6 +14,9 @@ from validation.cases import Cases
 from validation.intervals import Estimate, paired_gain
 from validation.metrics import Metric
 
+MOST_CROWDING = 0.5  # A perfect list, with as many other items hidden as it has answers.
+CROWDING_ERROR = 0.15
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -68,17 +71,27 @@ class Evaluation:
 
     def _after_refitting(self, estimate: Estimate, metric: Metric) -> Estimate:
         """The validation rows go on to train, and add what the learning curve's last step did."""
-        split = self.split
-        step = paired_gain(
-            metric, split.truth, self.decisions, self._first_fold_decisions, self.cases
-        )
+        split, earlier = self.split, self._first_fold_decisions
         datasets = self.fitted.first_fold.data, split.train, split.final
-        sizes = (split.splitter.training_size(data, split.train.unlabelled) for data in datasets)
-        fold, train, final = map(math.log, sizes)
-        length = (final - train) / (train - fold) if train > fold else 0.0
+        fold, train, final = (
+            split.splitter.training_size(data, split.train.unlabelled) for data in datasets
+        )
+        if train <= fold:
+            return estimate
+        cleared = split.splitter.cleared(earlier, split.train)
+        step = paired_gain(metric, split.truth, self.decisions, cleared, self.cases)
+        length = math.log(final / train) / math.log(train / fold)
         # The step is measured with noise, and the test rows will feel the next one with as much.
         margin = step.margin * math.sqrt(length**2 + length)
-        return estimate.shifted(metric.gain(max(step.value, 0) * length), margin)
+        estimate = estimate.shifted(metric.gain(max(step.value, 0) * length), margin)
+        if cleared is earlier:
+            return estimate
+        # A user's other hidden items take places in a list. One over the score rises about evenly
+        # with their number: that holds for a list with no skill, and for a perfect one.
+        before, after = (metric.score(split.truth, each, self.cases) for each in (earlier, cleared))
+        crowding = (after / before - 1 if before else 0) * (final - train) / (train - fold)
+        scaled = estimate.scaled(1 / (1 - min(crowding, MOST_CROWDING)))
+        return scaled.shifted(0, CROWDING_ERROR * (scaled.value - estimate.value))
 
     @cached_property
     def _first_fold_decisions(self) -> Floats:

@@ -1,6 +1,7 @@
 """A fitted model, of ratings or of lists."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -83,7 +84,7 @@ class Model(Result):
 
     def predict_ids(self, pairs: pl.DataFrame) -> np.ndarray:
         """The same for a frame of `user_id`, `item_id` and any `time`, with the ids as text."""
-        with blaming_plugins(list(self.plugins)):
+        with self._asking():
             return self.fitted.predict(with_days(self.fitted.data.sides.encode(pairs)))
 
     def recommend(self, user_ids: Any, k: int = 10) -> pl.DataFrame:
@@ -96,11 +97,17 @@ class Model(Result):
         if k < 1:
             raise InputError(f"k must be at least 1, and is {k}")
         sides, users = self.fitted.data.sides, ids_as_text(user_ids).unique(maintain_order=True)
-        with blaming_plugins(list(self.plugins)):
+        with self._asking():
             top = self.fitted.recommend(sides.ids[USER].encode(users).to_numpy(), k)
         ids = users.gather(top["list"]), sides.items[ID_OF[ITEM]].gather(top[ITEM])
         given = (ids_as_given(text, self.names, side) for text, side in zip(ids, PAIR, strict=True))
         return pl.DataFrame(given).hstack(top.select("rank", "score"))
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """BLAS has one thread, as it had at fit time, so that the results are the same."""
+        with blaming_plugins(list(self.plugins)), threadpool_limits(1, "blas"):
+            yield
 
     def save(self, path: Place) -> Path:
         """Write one file that `podium.load` opens. It holds the training data, and no pickle."""
@@ -111,7 +118,7 @@ class Model(Result):
     def load(cls, path: Path, plugins: Sequence[Path] = ()) -> Self:
         model = cls(**saved.read(path, plugins))
         # Whatever has to be derived or refitted is, so that the first real call is quick.
-        with blaming_plugins(plugins), threadpool_limits(1, "blas"):
+        with model._asking():
             model.fitted.warm_up()
         return model
 

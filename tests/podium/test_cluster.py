@@ -178,6 +178,14 @@ def test_a_cluster_gives_the_local_results(sample, predictions, pair, tmp_path):
     assert read_trials(there.study)[0].gain == pytest.approx(read_trials(here.study)[0].gain)
 
 
+def test_a_cluster_gives_the_local_lists(sample, quick, pair):
+    def lists(**options):
+        named = {"predictors": "graph,als,popular", "cache": False}
+        return podium.submit(sample / "top-k", **quick, **named, **options).path.read_bytes()
+
+    assert lists(scheduler=pair.address) == lists()
+
+
 def test_a_plugin_travels_with_its_modules_and_their_edits(predictions, pair, tmp_path):
     (tmp_path / "kit").mkdir()
     (tmp_path / "idea.py").write_text(TRAVELLER)

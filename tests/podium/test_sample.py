@@ -55,6 +55,7 @@ def test_each_task_gets_its_files(tmp_path):
         "stars": {"yelp_train.csv", "yelp_val.csv", "yelp_test.csv", "review_train.json", *SIDES},
         "last-review": {"review.json", *SIDES},
         "ratings": {"train.csv", "test.csv", "sample_submission.csv", "users.csv", "movies.csv"},
+        "top-k": {"train.csv", "items.csv", "sample_submission.csv", "answers.csv"},
     }
 
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import podium
 from podium import InputError
 from podium.cli.app import app
-from solution.lists.methods import METHODS
+from solution.top_k.kind import LIST_METHODS
 
 SMALL = [[0, 0, 0, 1, 1], [1, 0, 0, 1, 1], [0, 1, 1, 1, 0], [0, 0, 0, 0, 0]]
 SMALL_NAMES = ["Twin", "Twin", "Oak", '"Salt, Inc"', "Elm\u2019s"]
@@ -128,7 +128,7 @@ def test_each_method_finds_the_planted_taste(town, method):
         assert [int(business[1:]) % 2 for business in listed(result)] == [user] * 3
 
 
-@pytest.mark.parametrize("method", [*METHODS, "bias"])
+@pytest.mark.parametrize("method", [*LIST_METHODS, "bias"])
 def test_never_a_rated_business_nor_the_held_out_one(town, method):
     rated = set(pl.read_csv(town / "review.csv").filter(user_id="u0")["business_id"])
     suggested = listed(podium.recommend(town, "u0", method=method, top=100))
@@ -211,7 +211,7 @@ def test_an_ambiguous_name_lists_the_candidates(small):
         podium.similar(small, "twin")
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "content"])
+@pytest.mark.parametrize("method", [name for name in LIST_METHODS if name != "content"])
 @pytest.mark.parametrize("rows", [[[0]], [[0, 0], [0, 0]], [[1, 0]], [[1, 1], [1, 1]]])
 def test_degenerate_matrices(tmp_path, rows, method):
     write_matrix(tmp_path, rows)

@@ -11,8 +11,8 @@ import pytest
 
 import podium
 from podium import InputError
-from solution.lists.methods import METHODS
 from solution.ratings.bayes.model import Bayes
+from solution.top_k.kind import LIST_METHODS
 
 YELP_WORDS = re.compile("star|business|visit|review", re.IGNORECASE)
 AWKWARD = "<b>$x$ [bold]\x1b"
@@ -52,7 +52,7 @@ def listed(result):
     return [each.item for each in result.recommendations]
 
 
-@pytest.mark.parametrize("method", [*METHODS, "bias", "model"])
+@pytest.mark.parametrize("method", [*LIST_METHODS, "bias", "model"])
 def test_every_method_lists_new_items_and_a_saved_model_agrees(films, saved, method):
     pairs = [pl.read_csv(films / name).filter(userId=2) for name in ("train.csv", "test.csv")]
     seen = {str(film) for table in pairs for film in table["movieId"]}

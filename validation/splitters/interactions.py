@@ -16,6 +16,7 @@ from features.dataset import per_dataset
 from features.errors import InputError
 from features.log import Log
 from features.matrices import Sparse, cell_keys, sparse
+from validation.ranking import hits
 from validation.splitters.splitter import HOLDOUT_SEED, Fold, Order, Splitter
 
 # After an 80/20 split, the test holds a quarter as many interactions as the log.
@@ -67,6 +68,10 @@ class RandomInteractions(Splitter):
     def training_size(self, data: Log, queries: pl.DataFrame) -> float:
         """A list gains most from its own user's history."""
         return 1 + data.counts(USER, data.known)[queries[USER].to_numpy()].sum()
+
+    def cleared(self, decisions: Integers, data: Log) -> Integers:
+        is_own = hits(data.excluded[data.unlabelled[USER].to_numpy()], decisions)
+        return np.take_along_axis(decisions, np.argsort(is_own, axis=1, kind="stable"), axis=1)
 
     def parts(self, data: Log, count: int, seed: int) -> Iterator[tuple[Flags, Flags]]:
         """For each fold, the rows that are its answers, and all those that it lacks."""
@@ -126,6 +131,8 @@ class LatestInteractions(RandomInteractions):
     )
     has_learning_curve: ClassVar[bool] = False
     drifts: ClassVar[bool] = True
+    # From one window to the next, scores move by about this share more than chance explains.
+    harder_by: ClassVar[float] = 0.1
 
     def holdout(self, data: Log) -> Fold[Log]:
         hidden, _ = next(self.parts(data, 1, HOLDOUT_SEED))

@@ -74,6 +74,10 @@ class Splitter:
         """Where these queries stand on the learning curve."""
         return len(data.target)
 
+    def cleared(self, decisions: Any, data: Any) -> Any:
+        """A fold's decisions for the unlabelled rows of `data`, less what `data` rules out."""
+        return decisions
+
     def weights(self, data: Any, rows: Integers) -> Floats:
         """How much each of these held-out rows counts in a choice."""
         return np.ones(len(rows))

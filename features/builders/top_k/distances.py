@@ -39,5 +39,7 @@ def standardised(pairs: pl.DataFrame, columns: Columns) -> pl.DataFrame:
     That is what a list's order depends on, and it moves little with the size of the log.
     """
     values = pl.col(*columns).fill_nan(None)
-    scores = (values - values.mean().over(USER)) / (values.std(0).over(USER) + 1e-9)
+    mean, spread = values.mean().over(USER), values.std(0).over(USER)
+    # Where all are equal but for rounding, that must not be blown up.
+    scores = pl.when(spread > 1e-4 * mean.abs()).then((values - mean) / spread).otherwise(0.0)
     return pairs.hstack(pl.DataFrame(columns)).with_columns(scores)

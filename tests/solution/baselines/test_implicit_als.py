@@ -36,10 +36,11 @@ def test_als_places_a_new_user_by_the_visible_columns_alone():
     expected = least_squares(NEW, factors[ERASED:]) @ factors[:ERASED].T
     np.testing.assert_allclose(MODEL.fit(DATA, Context())(DATA.unlabelled), expected, atol=1e-4)
 
-    visited = np.flatnonzero(NEW[0]) + ERASED
-    links = MODEL.links(factors, visited, np.arange(25) >= ERASED)
-    parts = links.parts(visited, np.arange(ERASED))
+    shown = factors[ERASED:]
+    parts = MODEL.parts(shown.T @ shown, shown[np.flatnonzero(NEW[0])], factors[:ERASED])
     np.testing.assert_allclose(parts.sum(axis=0), expected[0], atol=1e-4)
+    placed = MODEL.user_factors(Sparse(NEW, dtype=np.float32), shown)
+    np.testing.assert_allclose(placed @ factors[:ERASED].T, expected, atol=1e-4)
 
 
 @pytest.mark.filterwarnings("error")
