@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import podium
-from benchmarks import ablations, honesty, saved, scores, speed, tuning
+from benchmarks import ablations, honesty, saved, scores, speed, top_k, tuning
 from benchmarks.kit import Kit
 from benchmarks.pages import publish
 
@@ -15,6 +15,9 @@ SCRATCH = Path(tempfile.gettempdir(), "podium-bench")
 SECTIONS = {
     "peers": scores.beside_peers,
     "ratings": scores.other_competitions,
+    "top-k": top_k.beside_peers,
+    "top-k-sizes": top_k.sizes,
+    "top-k-intervals": top_k.intervals,
     "saved": saved.saved_model,
     "sizes": speed.sizes,
     "commands": speed.commands,
@@ -44,6 +47,7 @@ def main(
     stars = podium.write_sample(scratch / "sample")[1]
     warming = "bayes,als,item-pearson"
     podium.submit(stars, workdir=scratch / "warm", predictors=warming, preset="fast", cache=False)
+    podium.submit(stars.with_name("top-k"), workdir=scratch / "warm", cache=False)
     for name in sections or SECTIONS:
         publish(name, SECTIONS[name](Kit(kit.resolve(), scratch.resolve())))
 

@@ -18,7 +18,16 @@ from features.columns import USER_ID
 from features.yelp.fields import BUSINESS_ID
 from validation.sampling import last_rows
 
-PEER_LIBRARIES = ("numpy", "scipy", "polars", "pandas", "scikit-surprise", "xgboost-cpu", "myfm")
+PEER_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "polars",
+    "pandas",
+    "scikit-surprise",
+    "xgboost-cpu",
+    "myfm",
+    "implicit",
+)
 PODIUM = Path(sys.executable).with_name("podium")
 
 
@@ -59,10 +68,11 @@ class Kit:
     def python(self) -> Path:
         """The peers get their own environment: their pandas would slow Podium's start."""
         home = self.scratch / "peers"
-        if not (home / "ready").exists():
+        ready, wanted = home / "ready", " ".join(PEER_LIBRARIES)
+        if not ready.exists() or ready.read_text() != wanted:
             timed(sys.executable, "-m", "venv", home)
             timed(home / "bin" / "pip", "install", *PEER_LIBRARIES)
-            (home / "ready").touch()
+            ready.write_text(wanted)
         return home / "bin" / "python"
 
     def lay_out(self, name: str, seed: int = 0, copies: int = 1, trap: str | None = None) -> Path:

@@ -30,9 +30,9 @@ def beside_peers(kit: Kit) -> Iterator[Row]:
             row = {"Set": f"`{name}`", "Metric": metric}
             for preset in ("full", "fast"):
                 process, path = kit.submit(place, "--metric", metric, "--preset", preset)
-                row[f"`{preset}`"] = _cell(kit.grade(place, path, metric), process.seconds)
+                row[f"`{preset}`"] = cell(kit.grade(place, path, metric), process.seconds)
             row["Peers"] = "; ".join(
-                f"`{peer}` {_cell(kit.grade(place, path, metric), process.seconds)}"
+                f"`{peer}` {cell(kit.grade(place, path, metric), process.seconds)}"
                 for peer, (process, path) in rivals.items()
             )
             yield row
@@ -43,7 +43,7 @@ def other_competitions(kit: Kit) -> Iterator[Row]:
         place, row = kit.lay_out(name), {"Set": f"`{name}`"}
         for preset in ("fast", "full"):
             process, path = kit.submit(place, "--preset", preset)
-            row[f"`{preset}`"] = _cell(kit.grade(place, path, "rmse"), process.seconds)
+            row[f"`{preset}`"] = cell(kit.grade(place, path, "rmse"), process.seconds)
         estimate = Estimate(process.json["estimate"], *process.json["interval"])
         yield {**row, "Estimate of `full` (95% interval)": estimate}
 
@@ -58,7 +58,7 @@ def methods(kit: Kit) -> Iterator[Row]:
                 with kit.workdir() as workdir:
                     options: dict[str, Any] = {"workdir": workdir, "metric": metric, "cache": False}
                     result = podium.submit(place / "data", predictors=method, **options)
-                    row[f"`{name}`"] = _cell(kit.grade(place, result.path, metric), result.seconds)
+                    row[f"`{name}`"] = cell(kit.grade(place, result.path, metric), result.seconds)
             yield row
 
 
@@ -72,5 +72,5 @@ def beside_surprise(kit: Kit) -> Iterator[Row]:
         }
 
 
-def _cell(score: float, seconds: float) -> str:
+def cell(score: float, seconds: float) -> str:
     return f"{score:.4f}, {seconds:.1f} s"

@@ -68,6 +68,12 @@ def damped(counts: Floats | Integers, exponent: float) -> Floats:
     return np.maximum(counts, 1.0) ** -exponent
 
 
+def normalised(matrix: Sparse) -> Sparse:
+    """Each cell over the roots of its row's sum and its column's."""
+    rows, columns = (damped(matrix.sum(axis=axis), 0.5) for axis in (1, 0))
+    return scale_rows(scale_columns(matrix, columns), rows)
+
+
 def thinned(matrix: Sparse, most: int) -> Sparse:
     """With at most so many cells in a row, the heaviest, scaled to keep the row's sum."""
     sizes = np.diff(matrix.indptr)

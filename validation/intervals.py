@@ -52,7 +52,7 @@ class Estimate:
     def scaled(self, factor: float) -> Self:
         """For a share, which cannot pass one."""
         return type(self)(
-            *(min(each * factor, 1.0) for each in (self.value, *(self.interval or ())))
+            *(min(float(each * factor), 1.0) for each in (self.value, *(self.interval or ())))
         )
 
     def __str__(self) -> str:

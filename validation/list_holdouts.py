@@ -41,13 +41,13 @@ class ListHoldout:
         else:
             fold = splitter.holdout(replace(final, unlabelled=final.unlabelled.clear()))
             train, answers, assumption = fold.train, fold.truth, splitter.assumption
-            basis = f"the {splitter.described} of {len(fold.rows):,} users, then trained on too"
+            basis = f"the {splitter.described} of {len(fold.rows):,} users"
         weights: Floats = np.ones(len(train.unlabelled))
         tested = final.activity[final.unlabelled[USER].to_numpy()]
         if len(tested) and np.count_nonzero(tested) / np.count_nonzero(final.activity) < EVERYONE:
             own = splitter.expected_activity(train, final)[train.unlabelled[USER].to_numpy()]
             weights = Matching.by_activity(own, tested).weights()
-            basis += ", and matched to the test users by activity"
+            basis += ", matched to the test users by activity"
         resampler = LikeRows(len(tested) or len(weights), weights, harder_by=splitter.harder_by)
         return cls(train, answers, weights, resampler, basis, assumption)
 

@@ -22,10 +22,13 @@ NOTABLE_REPEATS = 0.1
 
 def split_tables(tables: Tables, holdout: str | None, repeats: bool, k: int) -> Split:
     log, notes = log_of(tables, repeats, k)
+    if holdout == "latest" and not log.dated:
+        raise InputError('holdout = "latest" needs a time column in the training table')
+    splitter = LatestInteractions() if log.dated and holdout != "random" else RandomInteractions()
     if tables.valid is not None:
         notes.append("The validation rows train the lists that are handed in.")
     digest = text_digest(tables.train.select(ID_PAIR))
-    made = split_log(log, len(tables.train), holdout, tables.names, digest, tables.test)
+    made = split_log(log, len(tables.train), splitter, tables.names, digest, tables.test)
     return replace(made, inputs=tables.summary, notes=[*notes, *made.notes])
 
 
@@ -62,21 +65,17 @@ def log_of(tables: Tables, repeats: bool, k: int) -> tuple[Log, list[str]]:
 def split_log(
     log: Log,
     training_rows: int,
-    holdout: str | None,
+    splitter: RandomInteractions,
     names: Names,
     digest: str,
     test: pl.DataFrame | None = None,
 ) -> Split:
     """Any rows after the `training_rows` are a validation table's. `test` has `user_id`."""
-    if holdout == "latest" and not log.dated:
-        raise InputError('holdout = "latest" needs a time column in the training table')
     asked = log.unlabelled if test is None else log.sides.encode(test)
     final = replace(log, unlabelled=asked.unique(maintain_order=True))
     users, places = final.unlabelled[USER].to_numpy(), np.zeros(log.shape[0], np.int64)
     places[users] = np.arange(len(users))
-    by_time = log.dated and holdout != "random"
-    new_users = not final.counts(USER, final.known)[users].all()
-    splitter = (LatestInteractions if by_time else RandomInteractions)(new_users)
+    splitter = replace(splitter, new_users=not final.counts(USER, final.known)[users].all())
     held = ListHoldout.of(final, training_rows, splitter)
     scored = held.train.unlabelled
     return Split(

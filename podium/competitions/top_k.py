@@ -24,6 +24,7 @@ from validation.answers import Answers
 from validation.formats import Format, lists_format
 from validation.list_answers import folder_lists
 from validation.ranking import ranking_metrics
+from validation.splitters.interactions import RandomLikes
 
 USUAL_LENGTH = 10
 
@@ -63,10 +64,9 @@ def of_likes(rated: Competition, metric: str) -> Competition:
         names = Names(USER_ID, f"{log.sides.nouns.item}_id", RATING)
         return replace(
             split_log(
-                log, len(log.known), "random", names, text_digest(log.sides.decode(log.known))
+                log, len(log.known), RandomLikes(), names, text_digest(log.sides.decode(log.known))
             ),
             inputs=[f"A like is a rating of {log.least_liked:g} or more, or one that is secret."],
-            notes=[],
         )
 
     def refuse(folder: Path, options: Options | None = None) -> NoReturn:

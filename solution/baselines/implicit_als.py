@@ -32,9 +32,12 @@ class Factorisation:
     penalty: Annotated[float, Range(1.0, 300.0, log=True)] = 30.0
     sweeps: Annotated[int, Range(1, 100, searched=False)] = 10
 
-    def factorise(self, matrix: Sparse, seed: int) -> Floats:
-        """The items' factors."""
+    def factorise(self, matrix: Sparse, seed: int, start: Floats | None = None) -> Floats:
+        """The items' factors, from random ones or from a `start`."""
         with self._solver(seed) as solver:
+            if start is not None:
+                solver.item_factors = start
+                solver.user_factors = np.zeros((matrix.shape[0], self.rank), np.float32)
             solver.fit(_for_implicit(matrix), show_progress=False)
         return solver.item_factors
 

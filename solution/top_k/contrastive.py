@@ -13,7 +13,14 @@ import numpy as np
 from features.arrays import Floats
 from features.columns import ITEM
 from features.log import Log
-from features.matrices import Sparse, damped, directions, leading_axes, scale_columns, scale_rows
+from features.matrices import (
+    Sparse,
+    damped,
+    directions,
+    leading_axes,
+    normalised,
+    scale_columns,
+)
 from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.counts import Focus, Recency
@@ -35,13 +42,11 @@ class Contrastive:
     popularity: Annotated[float, Range(0.0, 1.0)] = 0.4
     recency: Recency = 3.0
     focus: Focus = 0.0
-    steps: Annotated[int, Range(1, 300, searched=False)] = 24
+    steps: Annotated[int, Range(1, 300, searched=False)] = 28
 
     def fit(self, data: Log, context: Context) -> DenseProduct:
-        item_weights = damped(data.popularity, 0.5)
-        # Someone with one item links no two.
-        taken = data.weighted()[data.activity > 1]
-        links = scale_rows(scale_columns(taken, item_weights), damped(taken.sum(axis=1), 0.5))
+        item_weights, is_linking = damped(data.popularity, 0.5), data.activity > 1
+        taken, links = data.matrix[is_linking], normalised(data.matrix)[is_linking]
         points = self._points(taken, links, context.seed)
         items = directions(self._smoothed(points, links, links @ points)) / self.temperature
         users = directions(scale_columns(data.weighted(focus=self.focus), item_weights) @ points)

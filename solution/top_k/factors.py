@@ -7,7 +7,7 @@ import numpy as np
 
 from features.arrays import Floats
 from features.log import Log
-from features.matrices import Sparse, damped, scale_columns
+from features.matrices import Sparse, damped, leading_axes, normalised, scale_columns
 from solution.baselines.implicit_als import Factorisation
 from solution.predictor import Context
 from solution.settings import Range
@@ -17,11 +17,15 @@ from solution.visits import course
 
 @dataclass(frozen=True)
 class Als(Factorisation):
-    """Implicit ALS. `popularity_damping` lowers the confidence in popular items."""
+    """Implicit ALS. `popularity_damping` lowers the confidence in popular items.
+
+    So many `start_rounds` of subspace iteration find the first factors. With none they are random.
+    """
 
     rank: Annotated[int, Range(4, 512, log=True)] = Factorisation.rank
     penalty: Annotated[float, Range(1.0, 1000.0, log=True)] = Factorisation.penalty
     popularity_damping: Annotated[float, Range(0.0, 1.0)] = 0.0
+    start_rounds: Annotated[int, Range(0, 10, searched=False)] = 0
 
     def fit(self, data: Log, context: Context) -> DenseProduct:
         model, counts = self.suited_to(data.matrix), data.popularity
@@ -38,7 +42,16 @@ class Als(Factorisation):
 
     def item_factors(self, matrix: Sparse, seed: int) -> Floats:
         # Someone with one item links no two, and they are often half of all users.
-        return self.factorise(matrix[np.diff(matrix.indptr) > 1], seed)
+        linking = matrix[np.diff(matrix.indptr) > 1]
+        is_warm = self.start_rounds and linking.nnz
+        return self.factorise(linking, seed, self._start(linking, seed) if is_warm else None)
+
+    def _start(self, matrix: Sparse, seed: int) -> Floats:
+        """From the singular vectors, two sweeps do what seven do from noise."""
+        axes, _ = leading_axes(normalised(matrix.sign()), self.rank, seed, self.start_rounds)
+        axes *= np.bincount(matrix.indices, minlength=matrix.shape[1])[:, None] ** 0.25
+        # Long enough that the penalty does not flatten the first sweep's users.
+        return axes * np.sqrt(3 * self.penalty / ((axes**2).sum(axis=0) + 1e-9))
 
 
 @dataclass(frozen=True)

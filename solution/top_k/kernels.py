@@ -48,7 +48,7 @@ def _shrink(items: Integers, scores: Floats, keep: int) -> float:
 
 
 @compiled()
-def _select(values: Floats, among: Integers, floor: float, items: Integers, scores: Floats) -> None:
+def _select(values: Floats, among: Integers, floor: Any, items: Integers, scores: Floats) -> None:
     """The best values above `floor`. Each is reset as it is read, so `among` may repeat itself.
 
     Few beat the worst of the best so far, and those are only sorted out now and then.

@@ -45,7 +45,7 @@ FULL_GRIDS: Grids = {
     "contrastive": {"temperature": (0.14, 0.22)},
     "als": {
         "penalty": (10.0, 30.0, 100.0, 300.0),
-        "confidence": (1.0, 3.0, 8.0, 20.0, 50.0),
+        "confidence": (1.0, 3.0, 8.0, 20.0),
         "rank": (16, 32, 64, 128, 256),
     },
     "graph": {
@@ -88,12 +88,13 @@ TOP_K = Kind(
                     "rank": 128,
                     "confidence": 20.0,
                     "penalty": 100.0,
-                    "sweeps": 7,
+                    "sweeps": 4,
+                    "start_rounds": 3,
                     "popularity_damping": 0.35,
                 }
             },
             grids=FULL_GRIDS,
-            choosing_settings={"contrastive": {"steps": 10}, "als": {"sweeps": 3}},
+            choosing_settings={"contrastive": {"steps": 10}, "als": {"sweeps": 2}},
         ),
         "fast": Preset(
             ["graph", "habits", "popular"],

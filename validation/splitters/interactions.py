@@ -37,8 +37,8 @@ class RandomInteractions(Splitter):
     described: ClassVar[str] = "held-out interactions"
     assumption: ClassVar[str] = (
         "The estimate assumes that the answers are a random sample of the same interactions, a "
-        "quarter as many as the log has. With fewer, ndcg and map are lower. If they are the "
-        "users' latest, which a log without dates cannot show, every score may be a third lower."
+        "quarter as many as the log has. With fewer, ndcg and map are lower. If they are no random "
+        "sample, as the users' latest are not, every score may be as little as half."
     )
 
     def holdout(self, data: Log) -> Fold[Log]:
@@ -67,7 +67,7 @@ class RandomInteractions(Splitter):
 
     def training_size(self, data: Log, queries: pl.DataFrame) -> float:
         """A list gains most from its own user's history."""
-        return 1 + data.counts(USER, data.known)[queries[USER].to_numpy()].sum()
+        return 1 + int(data.counts(USER, data.known)[queries[USER].to_numpy()].sum())
 
     def cleared(self, decisions: Integers, data: Log) -> Integers:
         is_own = hits(data.excluded[data.unlabelled[USER].to_numpy()], decisions)
@@ -117,6 +117,15 @@ class RandomInteractions(Splitter):
         has_history = np.bincount(train.known[USER].to_numpy(), minlength=train.shape[0]) > 0
         eligible = (np.diff(answers.indptr) > 0) & (has_history | self.new_users)
         return np.random.default_rng(seed).permutation(np.flatnonzero(eligible[users]))[:most]
+
+
+@dataclass(frozen=True, eq=False)
+class RandomLikes(RandomInteractions):
+    """For comparing methods where no list is graded, so the scores are plainly the holdout's."""
+
+    described: ClassVar[str] = "held-out likes"
+    assumption: ClassVar[str] = "A quarter of each of those users' ratings is held out, at random."
+    has_learning_curve: ClassVar[bool] = False
 
 
 @dataclass(frozen=True, eq=False)

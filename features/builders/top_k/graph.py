@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from features.arrays import Columns, Floats
+from features.arrays import Columns, Floats, Integers
 from features.builders.top_k.distances import distances, members_of, standardised
 from features.columns import ITEM, PAIR, USER
 from features.dataset import per_dataset
@@ -15,14 +15,15 @@ from features.matrices import (
     directions,
     leading_axes,
     mean_rows,
-    scale_columns,
-    scale_rows,
+    normalised,
 )
 
 # Over the item's users, by the items that they share with this one: how many share any, how many
 # are shared, and the sum, the sum of squares and the maximum of the cosines and of a walk's flow.
 PATHS = ("sharers", "shared", "cosine", "cosine_squared", "top_cosine", "flow", "sharp", "top_flow")
-COARSE_RANK, FINE_RANK = 32, 128
+COARSE_RANK, FINE_RANK, WHOLE_RANK = 32, 128, 256
+POWERS = (2, 4)
+PAIRS_AT_ONCE = 2000
 
 
 def degrees(data: Log, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -49,10 +50,10 @@ def paths(data: Log, pairs: pl.DataFrame) -> pl.DataFrame:
 def spectral(data: Log, pairs: pl.DataFrame) -> pl.DataFrame:
     """Scores and distances in the leading singular vectors of the degree-normalised matrix."""
     users, items = (pairs[side].to_numpy() for side in PAIR)
-    columns: Columns = {}
+    columns = _filtered(data, users, items)
     for rank, sides in ((COARSE_RANK, PAIR), (FINE_RANK, (ITEM,))):
         points = _embedding(data, rank)
-        columns[f"cosine_{rank}"] = np.einsum("ij,ij->i", points[USER][users], points[ITEM][items])
+        columns[f"cosine_{rank}"] = _dots(points[USER], users, points[ITEM], items, np.ones(rank))
         for side in sides:
             found = distances(pairs, side, points[side], members_of(data, side))
             columns |= {f"{side}_{name}_{rank}": values for name, values in found.items()}
@@ -69,6 +70,26 @@ def path_columns(
     sums = np.empty((len(pairs), len(PATHS)), np.float32)
     path_sums(users, items, csr_arrays(histories), csr_arrays(fans), rarity, activity, sums)
     return dict(zip(PATHS, sums.T, strict=True))
+
+
+def _filtered(data: Log, users: Integers, items: Integers) -> Columns:
+    """Ideal low-pass filters (Shen et al. 2021), and powers of the item-item matrix within them."""
+    places, axes, values = _spectrum(data)
+    filters = {
+        f"low_pass_{rank}": np.arange(WHOLE_RANK) < rank for rank in (COARSE_RANK, WHOLE_RANK)
+    }
+    filters |= {f"power_{power}": values ** (2 * power) for power in POWERS}
+    scores = _dots(places, users, axes, items, np.column_stack([*filters.values()]))
+    return dict(zip(filters, scores.T * np.sqrt(data.popularity[items]), strict=True))
+
+
+def _dots(
+    left: Floats, lefts: Integers, right: Floats, rights: Integers, weights: Floats
+) -> Floats:
+    """Weighted dot products of pairs of rows, so few at a time that they stay in the cache."""
+    weights, parts = weights.astype(np.float32), len(lefts) // PAIRS_AT_ONCE + 1
+    blocks = zip(np.array_split(lefts, parts), np.array_split(rights, parts), strict=True)
+    return np.concatenate([(left[own] * right[other]) @ weights for own, other in blocks])
 
 
 @per_dataset
@@ -90,16 +111,19 @@ def _log_degrees(data: Log) -> tuple[Floats, ...]:
 
 
 @per_dataset
-def _axes(data: Log) -> tuple[Floats, Floats]:
-    matrix = scale_columns(data.weighted(), damped(data.popularity, 0.5))
-    matrix = scale_rows(matrix, damped(data.activity, 0.5))
+def _spectrum(data: Log) -> tuple[Floats, Floats, Floats]:
+    """The users' places on the axes, the items' parts in them, and their singular values."""
+    matrix = normalised(data.matrix)
     # Someone with one item links no two, and makes an axis of it if nobody else has it.
-    axes, values = leading_axes(matrix[data.activity > 1], FINE_RANK, seed=0, rounds=6)
-    return matrix @ axes, axes * values
+    axes, values = leading_axes(matrix[data.activity > 1], WHOLE_RANK, seed=0, rounds=6)
+    return matrix @ axes, axes, values
 
 
 @per_dataset
 def _embedding(data: Log, rank: int) -> dict[str, Floats]:
     """Scaled so that a cosine of 0.9 is a distance of about 1."""
-    users, items = (2 * directions(points[:, :rank]) for points in _axes(data))
+    places, axes, values = _spectrum(data)
+    users, items = (
+        2 * directions(each) for each in (places[:, :rank], axes[:, :rank] * values[:rank])
+    )
     return {USER: users, ITEM: items}
