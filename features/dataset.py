@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
+from threading import Lock
 from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -20,6 +22,8 @@ from features.sides import Sides
 Arguments = ParamSpec("Arguments")
 Derived = TypeVar("Derived")
 Owner = TypeVar("Owner", bound="Dataset")
+
+_LOCKS: "WeakKeyDictionary[Dataset, dict[Hashable, Lock]]" = WeakKeyDictionary()
 
 
 class Data(Hashable, Protocol):
@@ -161,8 +165,10 @@ def per_dataset(
     def kept(data: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Derived:
         results = vars(data).setdefault("_derived", {})
         key = (derive.__module__, derive.__qualname__, *args, *kwargs.items())
-        if key not in results:
-            results[key] = derive(data, *args, **kwargs)
+        # Another thread that wants the same waits for it, and does not derive a copy.
+        with _LOCKS.setdefault(data, {}).setdefault(key, Lock()):
+            if key not in results:
+                results[key] = derive(data, *args, **kwargs)
         return results[key]
 
     return kept

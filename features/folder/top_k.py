@@ -50,6 +50,8 @@ def user_sources(
         if len(names) != 1:
             raise samples[0].columns.fault("user", "has no user column by any usual name")
         samples = [samples[0].with_id("user", names[0])]
+    for sample in samples:
+        _require_lists_last(sample)
     for test in () if samples and samples[0].roles.used else tests:
         if not test.roles.used:
             raise test.columns.fault("user", "has no user column by any usual name")
@@ -83,6 +85,13 @@ def read_users(
             f"shows the format, set `file = []` under [sample] in {TOML}."
         )
     return rows, [*summary, f"{sample.path.name}: the sample submission, with {len(rows):,} lists."]
+
+
+def _require_lists_last(sample: Source) -> None:
+    for name in () if holds_lists(sample.file.last_cells) else sample.others:
+        if holds_lists(next(sample.file.blocks([name]))[name]):
+            cause = f"must end in its lists, but {name} has them and is not its last column"
+            raise InputError.at(sample.path, None, cause)
 
 
 def _names_only_users(source: Source) -> bool:

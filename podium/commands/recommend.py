@@ -14,7 +14,7 @@ from features.columns import ITEM
 from features.errors import InputError
 from features.matrices import cells_of
 from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
-from podium.commands.methods import SAVED_MODEL, method_named
+from podium.commands.methods import SAVED_MODEL, Named, method_named
 from podium.display.results import Result, Table
 from podium.execution.plugins import blaming_plugins
 from podium.options import Options
@@ -88,19 +88,13 @@ def recommend(path: Path, options: Options, request: Request) -> list[Recommenda
     # The matrices are thin, so more threads only wait for each other, and change the last bits.
     with threadpool_limits(1), blaming_plugins(options.plugins):
         for name, asked in by_method.items():
-            method, learns_likes = method_named(source, name, erased, request.top + len(liked))
-            for query, scored in zip(asked, method(asked), strict=True):
-                picks, notes = _picks(query, scored, request, liked, erased)
-                if not request.method:
-                    notes[:0] = _default_note(name, catalogue)
-                if len(liked) and not learns_likes:
-                    notes.append(
-                        "A fitted model does not learn from --liked, so those are only left out."
-                    )
+            named = method_named(source, name, erased, request.top + len(liked))
+            notes = _notes(name, named, request, catalogue)
+            for query, scored in zip(asked, named.method(asked), strict=True):
+                picks, more = _picks(query, scored, request, liked, erased)
                 whom = None if query.user is None else catalogue.users[query.user]
-                lists[query] = Recommendations(
-                    whom, name, suggestions(catalogue, scored, picks), notes
-                )
+                entries = suggestions(catalogue, scored, picks)
+                lists[query] = Recommendations(whom, name, entries, [*notes, *more])
     return [lists[query] for query in queries]
 
 
@@ -149,9 +143,12 @@ def _default_method(query: Query) -> str:
     return "content" if np.isin(query.own, catalogue.traits[ITEM]).any() else "popular"
 
 
-def _default_note(method: str, catalogue: Catalogue) -> list[str]:
-    if method == "content":
-        return [
-            f"No other user links these {catalogue.nouns.items} to more, so their traits decide."
-        ]
-    return ["There is no history to go on, so these are the most popular."] * (method == "popular")
+def _notes(name: str, named: Named, request: Request, catalogue: Catalogue) -> list[str]:
+    if request.liked and not named.learns_likes:
+        return ["A fitted model does not learn from --liked, so those are only left out."]
+    if name == "content" and not request.method:
+        items = catalogue.nouns.items
+        return [f"No other user links these {items} to more, so their traits decide."]
+    if name == "popular" and not request.method:
+        return ["There is no history to go on, so these are the most popular."]
+    return []

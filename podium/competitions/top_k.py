@@ -11,7 +11,7 @@ from features.catalogue import Catalogue
 from features.columns import ITEM, RATING, USER_ID
 from features.errors import InputError
 from features.folder import Layout, describe, read_tables
-from features.folder.settings import cutoff_of
+from features.folder.settings import TOML, cutoff_of
 from features.log import Log, candidates_for
 from features.ordinary_sides import sides_of
 from features.tables import Names
@@ -80,6 +80,9 @@ def of_likes(rated: Competition, metric: str) -> Competition:
 def _length(layout: Layout, options: Options) -> int:
     """A sample's lists keep their length under any metric."""
     asked = cutoff_of(options.metric)
+    if layout.sample and not (layout.k or asked):
+        cause = f'its lists are empty; say how long they are in {TOML}, as in metric = "map@10"'
+        raise InputError.at(layout.sample, None, cause)
     return (layout.k if layout.sample else asked or layout.k) or asked or USUAL_LENGTH
 
 

@@ -31,7 +31,7 @@ class Workers(Protocol):
 
 @dataclass(frozen=True)
 class Threads:
-    """Fits are single-threaded and release the GIL, so the results do not depend on `slots`."""
+    """No fit shares a sum between threads, so the results do not depend on `slots`."""
 
     slots: int
 

@@ -261,6 +261,13 @@ def test_bad_requests(folder, quick, given, message):
         podium.submit(folder, **quick, **given)
 
 
+def test_a_sample_with_empty_lists_needs_a_metric(copy_of, quick):
+    (data := copy_of("top-k")).joinpath("sample_submission.csv").write_text("user_id,items\n3,\n")
+    with pytest.raises(InputError, match="its lists are empty"):
+        podium.submit(data, **quick)
+    assert len(lists_in(podium.submit(data, **quick, metric="map@7").path)["3"]) == 7
+
+
 @dataclass(frozen=True)
 class Hill:
     x: Annotated[int, Range(0, 9)] = 2

@@ -57,6 +57,7 @@ def test_users_who_get_no_list_are_counted(read):
     [
         ({"sample.csv": "user,item,rating\n1,10,0\n"}, "must have a row for each user"),
         ({"sample.csv": "a,b,items\n1,2,10 20\n"}, "sample.csv: has no user column"),
+        ({"sample.csv": "user,items,note\n1,10 20,x\n"}, "must end in its lists, but items"),
         ({"sample.csv": "1,10 20\n2,10 20\n"}, "header"),
         ({"test.csv": "who,when\n1,2\n"}, "test.csv: has no user column"),
     ],
