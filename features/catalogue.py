@@ -17,6 +17,7 @@ from features.ids import CODE
 from features.log import Log
 from features.matrices import Sparse
 from features.sides import LABEL, Nouns
+from features.tables import Names
 
 MOST_LISTED = 100
 
@@ -26,8 +27,8 @@ class Catalogue:
     """Users by items: `rated` marks the pairs that no list may hold, and `liked` those that count.
 
     `items` has `item_id`, `name`, `place` and the mean `rating`. The ids of a matrix are its row
-    and column numbers, from one. `traits` are labels, such as an item's categories. A
-    matrix has no `log`.
+    and column numbers, from one. `traits` are labels, such as an item's categories. A matrix has
+    no `log`, and only a rating folder tells its columns' `names`.
     """
 
     users: pl.Series
@@ -37,9 +38,10 @@ class Catalogue:
     traits: pl.DataFrame
     nouns: Nouns
     log: Log | None = None
+    names: Names | None = None
 
     @classmethod
-    def of(cls, log: Log) -> Self:
+    def of(cls, log: Log, names: Names | None = None) -> Self:
         sides, rows = log.sides, log.known
         ratings = pl.col(RATING) if RATING in rows else pl.lit(None, pl.Float64)
         means = rows.with_columns(mean=ratings).group_by(ITEM).agg(pl.mean("mean"))
@@ -52,6 +54,7 @@ class Catalogue:
             sides.traits().unique(maintain_order=True),
             sides.nouns,
             log,
+            names,
         )
 
     @classmethod

@@ -60,7 +60,7 @@ def mean_rows(matrix: Sparse) -> Sparse:
 
 def scale_columns(matrix: Sparse, factors: Floats) -> Sparse:
     scaled = matrix.data * factors.astype(matrix.dtype)[matrix.indices]
-    return Sparse((scaled, matrix.indices, matrix.indptr), matrix.shape)
+    return Sparse((scaled, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
 def damped(counts: Floats | Integers, exponent: float) -> Floats:

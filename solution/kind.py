@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Final, TypeAlias
 
+import numpy as np
+
 from features.arrays import Columns, Floats
 from features.builders.assemble import Builder
 from solution import fits
@@ -47,6 +49,7 @@ class Kind:
     answer: Asks a fitted predictor.
     shortlist: Where predictors answer with items of their own, picks those that the stacker ranks,
         and builds the features of those. So many `batch_rows` are ranked at once.
+    stacked: Puts the answers of several folds one below the other.
     suits: Whether a preset's predictor, or a setting in its grid, has any use on this data.
     choosing: The metric that picks from a grid, if not the competition's.
     """
@@ -59,6 +62,7 @@ class Kind:
     cases: Callable[[Any, Any, Floats | None], Cases]
     answer: fits.Answer = fits.answer
     shortlist: Shortlist | None = None
+    stacked: Callable[[Sequence[Any]], Any] = np.concatenate
     batch_rows: int | None = None
     suits: Callable[[str, Any], bool] = lambda name, data: True
     choosing: Metric | None = None

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse as sp
 
 from features.arrays import Columns, Floats, Integers
 from features.builders.assemble import Builder, pair_features
@@ -97,8 +96,7 @@ class Pipeline:
             )
         ]
         columns = {name: concatenate([part[name] for part in parts]) for name in parts[0]}
-        truths = [fold.truth for fold in fits]
-        truth = sp.vstack(truths, "csr") if self.kind.shortlist else np.concatenate(truths)
+        truth = self.kind.stacked([fold.truth for fold in fits])
         weights, groups = splitter.weights(data, rows), splitter.groups(data, rows)
         cases = self.kind.cases(data, data.queries(rows), truth)
         meta = self.meta_features(columns, replace(cases, weights=weights, groups=groups), data)

@@ -14,7 +14,7 @@ from validation.metrics import Metric
 
 # Columns that go beside the predictors', under names that none may take.
 FEATURES: Final = "features"
-CANDIDATES: Final = "candidates"
+CANDIDATES: Final = "the candidates"
 EXPECTED: Final = "expected"  # the expected rating, or probability of a visit, behind a decision
 
 

@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Flags, Floats
-from features.columns import ITEM, ITEM_ID, USER, USER_ID
+from features.columns import ITEM, ITEM_ID, RATING, USER, USER_ID
 from features.errors import InputError
 from features.folder.id_lists import holds_lists, split_lists
 from features.folder.layout import Layout
 from features.folder.roles import is_index
-from features.folder.settings import Section, cutoff_of
+from features.folder.settings import MOST_LISTED, Section, cutoff_of
 from features.folder.source import Source
 from features.folder.values import id_text, numbers
 from features.ids import Ids
@@ -73,10 +73,12 @@ def holds_ranked(path: Path) -> bool:
     """Whether its rows end in lists, or are pairs with a rank."""
     with suppress(InputError):  # Whoever reads it in earnest names the fault.
         source = Source.open(path, Section(), None)
-        is_ranked = source.columns.named("rank") and source.columns.has(ITEM)
-        return bool(is_ranked) or (
-            len(source.file.columns) > 1 and holds_lists(source.file.last_cells)
-        )
+        others = source.without_last().columns
+        if source.columns.named("rank") and source.columns.has(ITEM):
+            return set(source.columns.usual(RATING)) <= {"score"}
+        # Beside ratings or items, a last column of words is a date or a review.
+        is_described = others.usual(RATING) or others.has(ITEM)
+        return bool(others.names) and not is_described and holds_lists(source.file.last_cells)
     return False
 
 
@@ -85,11 +87,9 @@ def read_lists(path: Path, like: Mapping[str, str]) -> pl.DataFrame:
     source = Source.open(path, Section(), None, list(like.values()))
     paired = source.with_roles([USER, ITEM], like, {})
     if paired.roles.has_pair and not holds_lists(paired.cells([paired.roles.columns[ITEM]])[:, -1]):
-        ranks = paired.columns.named("rank")
-        rows = paired.read()
-        return (
-            rows.sort(numbers(paired.cells(ranks)[:, -1]), maintain_order=True) if ranks else rows
-        )
+        if ranks := paired.columns.named("rank"):
+            return paired.read().sort(numbers(paired.cells(ranks)[:, -1]), maintain_order=True)
+        return paired.read()
     *others, last = (name for name in source.file.columns if not is_index(name))
     if (user := paired.roles.columns.get(USER, others[0] if len(others) == 1 else None)) is None:
         raise InputError.at(path, None, "needs a header, a user column, and the lists in its last")
@@ -105,7 +105,8 @@ def file_lists(path: Path, submission: Path, metric: str | None) -> ListAnswers:
     if pairs.is_empty():
         raise InputError.at(path, None, "holds no answers")
     if not cutoff_of(metric):
-        metric = f"map@{read_lists(submission, {})[USER_ID].unique_counts().max() or 1!s}"
+        lengths = read_lists(submission, {})[USER_ID].unique_counts().to_numpy()
+        metric = f"map@{min(lengths.max(initial=1), MOST_LISTED)}"
     return ListAnswers(pairs, str(metric))
 
 

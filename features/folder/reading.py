@@ -114,9 +114,8 @@ def _like_samples(layout: Layout) -> list[str]:
 
 
 def _names(layout: Layout, id_types: dict[str, str]) -> Names:
-    columns = {"user": "user", "item": "item", "rating": ""} | layout.sources["train"][
-        0
-    ].roles.columns
+    named = layout.sources["train"][0].roles.columns
+    columns = {"user": "user", "item": "item", "rating": ""} | named
     sections = {
         name: json.dumps(asdict(replace(source.section, file=None, rating=None)))
         for name in ("test", "sample", "train")

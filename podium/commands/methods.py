@@ -17,7 +17,7 @@ from solution.lists.ranking import POOL_PER_PLACE
 from solution.lists.retrieved import by_retriever
 from solution.pipeline import Pipeline
 from solution.ratings.model import RatingModel
-from solution.top_k.kind import LIST_METHODS
+from solution.top_k.kind import LIST_METHODS, TOP_K
 from solution.top_k.kind import PREDICTORS as RETRIEVERS
 from solution.top_k.model import RankingModel
 
@@ -46,7 +46,7 @@ def method_named(source: Source, name: str, erased: Flags, top: int) -> Named:
         return Named(
             partial(by_retriever, saved.pipeline.predictors[bare], saved.member(bare), log)
         )
-    if isinstance(saved, RankingModel) or source.competition.kind.shortlist:
+    if isinstance(saved, RankingModel) or source.competition.kind is TOP_K:
         return method_named(source, bare, erased, top)
     return Named(partial(by_rating_model, _rating_model(source, saved, bare)), learns_likes=False)
 

@@ -64,7 +64,8 @@ def _split(folder: Path, options: Options) -> Split:
 
 
 def _catalogue(folder: Path, options: Options) -> Catalogue:
-    return Catalogue.of(Log.of_likes(_ratings(read_tables(describe(folder, options.test))).data))
+    ratings = _ratings(read_tables(describe(folder, options.test)))
+    return Catalogue.of(Log.of_likes(ratings.data), ratings.names)
 
 
 DESCRIBED = Competition(

@@ -8,13 +8,12 @@ from typing import NoReturn
 
 from features.builders.groups import TOP_K_BUILDERS
 from features.catalogue import Catalogue
-from features.columns import ITEM, RATING, USER_ID
+from features.columns import ITEM
 from features.errors import InputError
 from features.folder import Layout, describe, read_tables
 from features.folder.settings import TOML, cutoff_of
 from features.log import Log, candidates_for
 from features.ordinary_sides import sides_of
-from features.tables import Names
 from podium.competitions.competition import OUTPUT, Competition, Split, text_digest
 from podium.competitions.logs import log_of, split_log, split_tables
 from podium.options import Options
@@ -58,10 +57,11 @@ def of_likes(rated: Competition, metric: str) -> Competition:
     """A rating competition's folder as a log of likes, to judge its top lists by."""
 
     def split(folder: Path, options: Options) -> Split:
-        log = rated.catalogue(folder, options).log
+        catalogue = rated.catalogue(folder, options)
+        log, names = catalogue.log, catalogue.names
         assert log is not None, "only a matrix has none"
+        assert names is not None
         log = replace(log, candidates=candidates_for(cutoff_of(metric) or 0))
-        names = Names(USER_ID, f"{log.sides.nouns.item}_id", RATING)
         return replace(
             split_log(
                 log, len(log.known), RandomLikes(), names, text_digest(log.sides.decode(log.known))

@@ -70,4 +70,4 @@ def catalogue(folder: Path, ratings_file: Path, pair_files: Iterable[Path | None
     users, items = Ids.among(USER, [ratings, pairs]), Ids.among(ITEM, [ratings, pairs, listed])
     sides = read_sides(folder, users, items, ["business"])
     data = Dataset(sides.encode(ratings), sides.encode(pairs), sides, FIVE_STARS)
-    return Catalogue.of(Log.of_likes(data))
+    return Catalogue.of(Log.of_likes(data), NAMES)

@@ -19,12 +19,9 @@ def make_pipeline(
 ) -> Pipeline:
     kind, metric = competition.kind, competition.metric(options.metric)
     preset = choose(kind.presets, options.preset, "preset")
-    stacker_name, folds = (
-        options.stacker or preset.stacker or next(iter(kind.stackers)),
-        preset.folds,
-    )
-    if kind.shortlist and not options.stacker and any(plugin.builders for plugin in plugins):
-        stacker_name = next(iter(kind.stackers))  # No retriever uses features.
+    # A preset's own stacker is a quicker one, which would not use a plug-in's features.
+    usual = None if any(plugin.builders for plugin in plugins) else preset.stacker
+    stacker_name, folds = options.stacker or usual or next(iter(kind.stackers)), preset.folds
     if len(options.predictors) == 1 and not (options.stacker or plugins):
         # Whoever names one method wants that method's answer, not a meta-learner's on top of it.
         stacker_name, folds = ALONE, 1
@@ -33,7 +30,7 @@ def make_pipeline(
     plugged_predictors: dict[str, str] = {}
     plugged_builders: dict[str, str] = {}
     for plugin in plugins:
-        taken = {*predictors, *kind.stackers, FEATURES, STACK, *[CANDIDATES] * bool(kind.shortlist)}
+        taken = {*predictors, *kind.stackers, FEATURES, STACK, CANDIDATES}
         clashes = (plugin.predictors.keys() & taken) | (plugin.builders.keys() & builders.keys())
         if clashes:
             raise InputError.at(plugin.path, None, f"the name {min(clashes)!r} is already taken")

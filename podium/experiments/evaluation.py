@@ -15,7 +15,7 @@ from validation.intervals import Estimate, paired_gain
 from validation.metrics import Metric
 
 MOST_CROWDING = 0.5  # A perfect list, with as many other items hidden as it has answers.
-CROWDING_ERROR = 0.15
+CROWDING_ERROR = 0.15  # Of the correction, as a 95% margin.
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +84,12 @@ class Evaluation:
         # The step is measured with noise, and the test rows will feel the next one with as much.
         margin = step.margin * math.sqrt(length**2 + length)
         estimate = estimate.shifted(metric.gain(max(step.value, 0) * length), margin)
-        if cleared is earlier:
-            return estimate
-        # A user's other hidden items take places in a list. One over the score rises about evenly
+        # In a list, a user's other hidden items take places. One over the score rises about evenly
         # with their number: that holds for a list with no skill, and for a perfect one.
         before, after = (metric.score(split.truth, each, self.cases) for each in (earlier, cleared))
-        crowding = (after / before - 1 if before else 0) * (final - train) / (train - fold)
+        if not 0 < before < after:
+            return estimate
+        crowding = (after / before - 1) * (final - train) / (train - fold)
         scaled = estimate.scaled(1 / (1 - min(crowding, MOST_CROWDING)))
         return scaled.shifted(0, CROWDING_ERROR * (scaled.value - estimate.value))
 

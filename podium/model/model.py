@@ -66,9 +66,7 @@ class Model(Result):
             inputs=list(split.inputs),
             notes=experiment.notes,
             names=split.names,
-            fitted=RankingModel.of(fitted)
-            if experiment.pipeline.kind.shortlist
-            else RatingModel.of(fitted, split.splitter.name == "latest"),
+            fitted=saved.MODELS[experiment.pipeline.kind.name].of(fitted, split.splitter),
             plugins={plugin.path: plugin.digest for plugin in experiment.plugins},
         )
 

@@ -18,6 +18,7 @@ from solution.top_k.model import RankingModel
 
 FORMAT = 1
 VERSION = "podium-format"
+MODELS: dict[str, Any] = {"ratings": RatingModel, "top-k": RankingModel}  # by kind
 
 
 def write(path: Path, parts: Mapping[str, Any]) -> None:
@@ -53,8 +54,7 @@ def read(path: Path, plugin_files: Sequence[Path]) -> dict[str, Any]:
         named(parts["task"], parts["metric"]), Options(**stored["options"]), plugins
     )
     fields = {name: value for name, value in stored.items() if name not in ("settings", "options")}
-    model = RankingModel if pipeline.kind.shortlist else RatingModel
-    fitted = model(pipeline.configured(stored["settings"]), **fields)
+    fitted = MODELS[pipeline.kind.name](pipeline.configured(stored["settings"]), **fields)
     return parts | {"fitted": fitted, "plugins": {each.path: each.digest for each in plugins}}
 
 

@@ -18,6 +18,7 @@ from solution.pipeline import FittedPipeline, Pipeline
 from solution.predictor import SCORE, Predict
 from solution.ratings.blend import FittedBlend
 from solution.stacking import EXPECTED, Stack
+from validation.splitters.splitter import Splitter
 
 BATCH_ROWS = 500_000
 
@@ -37,10 +38,12 @@ class RatingModel:
     for_later: bool = False
 
     @classmethod
-    def of(cls, fitted: FittedPipeline, for_later: bool = False) -> Self:
+    def of(cls, fitted: FittedPipeline, splitter: Splitter) -> Self:
         ensemble = fitted.refitted
         assert isinstance(ensemble.data, Dataset), "only ratings are asked about pairs"
-        return cls(fitted.pipeline, ensemble.data, fitted.stack, ensemble.kept, for_later)
+        return cls(
+            fitted.pipeline, ensemble.data, fitted.stack, ensemble.kept, splitter.name == "latest"
+        )
 
     @classmethod
     def alone(cls, pipeline: Pipeline, data: Dataset) -> Self:

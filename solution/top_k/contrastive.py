@@ -1,8 +1,8 @@
 """A factorisation that learns by telling a user's items from sampled ones.
 
-Users and items are directions, and the loss is a sampled softmax over their cosines (Wu et al.
-2024). Only items have parameters. A user is the sum of their items, and an item adds the sum of its
-users, as in LightGCN (He et al. 2020). Each step drops some of those links, and uses all the log.
+Users and items are directions, and the loss is a sampled softmax over their cosines. Only items
+have parameters. A user is the sum of their items, and an item adds the sum of its users, as in
+LightGCN (He et al. 2020). Each step drops some of those links, and uses the whole log.
 """
 
 from dataclasses import dataclass
@@ -13,14 +13,7 @@ import numpy as np
 from features.arrays import Floats
 from features.columns import ITEM
 from features.log import Log
-from features.matrices import (
-    Sparse,
-    damped,
-    directions,
-    leading_axes,
-    normalised,
-    scale_columns,
-)
+from features.matrices import Sparse, damped, directions, leading_axes, normalised, scale_columns
 from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.counts import Focus, Recency
@@ -45,6 +38,7 @@ class Contrastive:
     steps: Annotated[int, Range(1, 300, searched=False)] = 28
 
     def fit(self, data: Log, context: Context) -> DenseProduct:
+        # Someone with one item links no two.
         item_weights, is_linking = damped(data.popularity, 0.5), data.activity > 1
         taken, links = data.matrix[is_linking], normalised(data.matrix)[is_linking]
         points = self._points(taken, links, context.seed)

@@ -1,9 +1,11 @@
 """Top-k as a kind of task. One line here registers a retriever or a stacker."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
+import scipy.sparse as sp
 
 from features.columns import USER
 from features.log import Log
@@ -108,6 +110,7 @@ TOP_K = Kind(
     cases=cases,
     answer=retrieve,
     shortlist=shortlist,
+    stacked=partial(sp.vstack, format="csr"),
     batch_rows=1024,
     suits=suits,
     choosing=CHOOSING,

@@ -1,7 +1,7 @@
 """A fitted top-k pipeline, cut down to what makes lists."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from solution.batches import in_batches
 from solution.pipeline import FittedPipeline, Pipeline
 from solution.predictor import SCORE, Predict
 from solution.stacking import EXPECTED, Stack, concatenate
+from validation.splitters.splitter import Splitter
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class RankingModel:
     members: dict[str, Predict] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, fitted: FittedPipeline) -> Self:
+    def of(cls, fitted: FittedPipeline, splitter: Splitter) -> Self:
         ensemble = fitted.refitted
         assert isinstance(ensemble.data, Log), "the kind decides the type of its data"
         return cls(fitted.pipeline, ensemble.data, fitted.stack, ensemble.kept)
@@ -38,27 +39,20 @@ class RankingModel:
 
     def recommend(self, users: Integers, k: int) -> pl.DataFrame:
         """Rows of `list` (a place among `users`), `item`, `rank` and `score`, in that order."""
-        data, k = self.data, min(k, self.data.shape[1])
+        data, kind, k = self.data, self.pipeline.kind, min(k, self.data.shape[1])
         data = data if k <= data.candidates else replace(data, candidates=k)
         members = {name: self.member(name) for name in self.pipeline.predictors}
 
         def batch(rows: Integers) -> Columns:
-            queries, answer = (
-                pl.DataFrame({USER: users[rows]}, {USER: CODE}),
-                self.pipeline.kind.answer,
-            )
-            lists = {name: answer(name, fitted, data, queries) for name, fitted in members.items()}
+            queries = pl.DataFrame({USER: users[rows]}, {USER: CODE})
+            lists = {name: kind.answer(name, each, data, queries) for name, each in members.items()}
             decided = self.pipeline.decide(self.stack, lists, data, queries)
             return {name: values[:, :k] for name, values in decided.items()}
 
-        top: Any = concatenate(
-            in_batches(batch, np.arange(len(users)), self.pipeline.kind.batch_rows)
-        )
+        top = concatenate(in_batches(batch, np.arange(len(users)), kind.batch_rows))
         lists, places = cells = (top[SCORE] >= 0).nonzero()
-        scores = top[EXPECTED][cells].astype(float)
-        return pl.DataFrame(
-            {"list": lists, ITEM: top[SCORE][cells], "rank": places + 1, SCORE: scores}
-        )
+        items, scores = top[SCORE][cells], top[EXPECTED][cells].astype(float)
+        return pl.DataFrame({"list": lists, ITEM: items, "rank": places + 1, SCORE: scores})
 
     def predict(self, pairs: pl.DataFrame) -> Floats:
         """Each pair's score in its user's list, or 0 if it is no candidate."""

@@ -27,6 +27,7 @@ MOST_MISSES = 400_000
 LEAST_HITS = 100
 STOPPING_ONE_IN, PATIENCE = 7, 30
 LEADERS = 5
+LEAST_VOTE = 0.003  # Half that of a list's last place, so that no candidate starts at no chance.
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class FittedReranker(Stack):
 
 
 def _log_votes(blend: FittedFusion, meta: MetaFeatures) -> Floats:
-    return np.log(blend.votes(meta) + 0.003)
+    return np.log(blend.votes(meta) + LEAST_VOTE)
 
 
 def _inputs(meta: MetaFeatures) -> Columns:

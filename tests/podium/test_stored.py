@@ -2,7 +2,8 @@
 
 `stored/format_1.tar.xz` has generated data, and the work folder that commit 0f48d73 wrote for it
 with `submit` and `tune --trials 12`, both under the `fast` preset. `stored/format_1.podium` is a
-model of generated, dated ratings with an item table.
+model of generated, dated ratings with an item table, and `format_1_top_k.podium` one of the
+generated top-k competition.
 """
 
 import json
@@ -62,3 +63,11 @@ def test_a_saved_model_predicts_what_it_did():
     pairs = {"user": [0, 1, 999], "item": [5, 999, 7], "time": [10**9] * 3}
     assert model.predict(pairs).tolist() == pytest.approx([3.5077, 3.1707, 3.4758], abs=1e-3)
     assert model.estimate == pytest.approx(0.6971, abs=1e-4)
+
+
+def test_a_saved_top_k_model_lists_what_it_did():
+    top = podium.load(STORED / "format_1_top_k.podium").recommend([3, 4], 3)
+    assert top["item_id"].to_list() == [108, 99, 107, 62, 15, 108]
+    assert top["score"].to_list() == pytest.approx(
+        [0.135, 0.135, 0.123, 0.046, 0.044, 0.043], abs=5e-3
+    )

@@ -248,6 +248,21 @@ def test_score_takes_lists_in_any_spelling_and_counts_a_repeat_once(tmp_path):
     assert podium.score(tmp_path / "short.csv", tmp_path / "truth.csv").misses == 1
 
 
+def test_ratings_that_end_in_a_time_or_have_a_rank_are_no_lists(tmp_path):
+    (truth := tmp_path / "truth.csv").write_text(
+        "user,item,rating,date\n1,2,4,2018-05-29 17:30:00\n"
+    )
+    (file := tmp_path / "mine.csv").write_text("user,item,rank,prediction\n1,2,1,3.5\n")
+    assert podium.score(file, truth).scores["rmse"].value == 0.5
+
+
+def test_a_rating_folder_gives_a_top_k_model_under_its_own_names(sample, quick):
+    model = podium.fit(sample / "ratings", **quick, metric="recall@5", predictors="graph")
+    top, rated = model.recommend(range(1, 50), 5), pl.read_csv(sample / "ratings/train.csv")
+    assert len(top) == 49 * 5
+    assert top.join(rated, ["userId", "movieId"]).is_empty()
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [

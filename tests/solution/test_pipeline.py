@@ -113,7 +113,9 @@ def test_above_the_limit_the_stacker_learns_from_a_sample_and_the_members_from_a
 
     decided = fitted.decide(fitted.refitted, np.arange(ASKED))[SCORE]
     assert np.sqrt(np.mean((decided - truth) ** 2)) == pytest.approx(NOISE, abs=0.06)
-    np.testing.assert_allclose(RatingModel.of(fitted).predict(data.unlabelled), decided, atol=1e-5)
+    np.testing.assert_allclose(
+        RatingModel.of(fitted, Splitter()).predict(data.unlabelled), decided, atol=1e-5
+    )
 
 
 def test_where_a_fifth_is_above_the_limit_one_smaller_fold_is_fitted(planted):
@@ -129,5 +131,5 @@ def test_a_group_named_like_yelps_totals_is_an_ordinary_one_elsewhere(planted):
     data, truth = planted(1700, 60, 40)
     builders = {"totals": lambda data, pairs: data.pairs.group_by("user").len()}
     pipeline = pipeline_of(["bias", "demographic"], "xgboost", 2, builders)
-    model = RatingModel.of(pipeline.fit(data, Splitter(), InTurn()))
+    model = RatingModel.of(pipeline.fit(data, Splitter(), InTurn()), Splitter())
     assert np.std(model.predict(data.unlabelled) - truth) == pytest.approx(NOISE, abs=0.1)

@@ -139,7 +139,6 @@ class LatestInteractions(RandomInteractions):
         "as many as the log has. With fewer, ndcg and map are lower."
     )
     has_learning_curve: ClassVar[bool] = False
-    drifts: ClassVar[bool] = True
     # From one window to the next, scores move by about this share more than chance explains.
     harder_by: ClassVar[float] = 0.1
 

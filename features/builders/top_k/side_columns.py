@@ -70,7 +70,7 @@ def _spaces(data: Log, side: str) -> dict[str, tuple[Floats, np.ndarray, Sparse]
 def _among(data: Log, side: str, is_known: np.ndarray) -> Sparse:
     members = members_of(data, side)
     if not is_known[members.indices].all():
-        members = scale_columns(members, is_known).copy()
+        members = scale_columns(members, is_known)
         members.eliminate_zeros()
     return members
 
@@ -97,8 +97,9 @@ def _labelled(data: Log, field: Field) -> tuple[Sparse, Sparse, Floats]:
     company = mean_rows(met if field.side == ITEM else Sparse(met.T))
     counts = np.log1p(data.recent_counts(field.side, 8.0))
     if data.sides.type_of(field) == GRAPH:
-        return labels, company, mean_rows(labels) @ counts
+        return labels, company.sorted_indices(), mean_rows(labels) @ counts
     carriers = labels.sum(axis=0)
     demand = mean_rows(labels) @ (counts @ labels / (carriers + 1))
     labels = unit_rows(scale_columns(labels, np.log1p(len(counts) / carriers)))
-    return labels, company @ labels, demand
+    # Sorted now, or the batches that share them would each sort them in place, at once.
+    return labels.sorted_indices(), (company @ labels).sorted_indices(), demand
