@@ -19,6 +19,7 @@ METRICS = {
     "top-phoenix": ("ndcg@10",),
 }
 PEERS = ("als", "knn", "popular")
+COPIES = {"fast": 10, "full": 3}
 # The method was shaped on seeds below 100.
 SEEDS = range(101, 111)
 
@@ -41,12 +42,15 @@ def beside_peers(kit: Kit) -> Iterator[Row]:
 
 
 def sizes(kit: Kit) -> Iterator[Row]:
-    for preset in ("fast", "full"):
-        row = {"Preset": f"`{preset}`"}
-        for copies, title in ((1, "1.2 million pairs"), (10, "12.4 million")):
+    for preset, most in COPIES.items():
+        for copies in (1, most):
             process, _ = kit.submit(kit.lay_out("top-yelp2018", copies=copies), "--preset", preset)
-            row[title] = f"{process.seconds:.0f} s, {process.gigabytes:.1f} GB"
-        yield row
+            yield {
+                "Preset": f"`{preset}`",
+                "Copies": copies,
+                "Time": f"{process.seconds:.0f} s",
+                "Memory": f"{process.gigabytes:.1f} GB",
+            }
 
 
 def intervals(kit: Kit) -> Iterator[Row]:
