@@ -53,7 +53,8 @@ class Dataset:
     """Ratings, and the tables that describe their users and items.
 
     `known` has `user`, `item` and `rating`, with `time`, `day` and `words` where the files give
-    them. `unlabelled` has the pairs that were rated in secret, with `day` if the task tells it.
+    them. `unlabelled` has the pairs that were rated in secret, with `day` if the task tells it,
+    and `time` too if that says more.
     """
 
     known: pl.DataFrame
@@ -69,6 +70,11 @@ class Dataset:
     def dated(self) -> bool:
         """Whether a query comes with its day."""
         return DAY in self.unlabelled.columns
+
+    @property
+    def timed(self) -> bool:
+        """Whether it comes with the time of day too."""
+        return TIME in self.unlabelled.columns
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -101,13 +107,20 @@ class Dataset:
         return self.known.select(self.unlabelled.columns)[rows]
 
     def as_queries(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """Coded pairs in the form of `unlabelled`. One with no day follows the latest rating."""
+        """Coded pairs in the form of `unlabelled`. One with no day follows the latest rating.
+
+        One with no time of day follows all of its day's.
+        """
         if not self.dated:
             return pairs.select(PAIR)
         latest = pl.lit(self.known[DAY].max(), pl.Int32)
-        return pairs.select(
-            *PAIR, (pl.coalesce(DAY, latest) if DAY in pairs else latest).alias(DAY)
-        )
+        day = (pl.coalesce(DAY, latest) if DAY in pairs else latest).alias(DAY)
+        if not self.timed:
+            return pairs.select(*PAIR, day)
+        unit = self.unlabelled.schema[TIME]
+        midnight = (day + 1).cast(pl.Date).cast(unit)
+        time = pl.coalesce(pl.col(TIME).cast(unit), midnight) if TIME in pairs else midnight
+        return pairs.select(*PAIR, day, time.alias(TIME))
 
     def hold_out(self, rows: Integers, last: bool = False) -> Self:
         parts = [self.queries(rows), self.unlabelled]

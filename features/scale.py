@@ -50,10 +50,10 @@ class Scale:
         """The position of each rating's nearest level."""
         return self._position(ratings).round().astype(np.intp)
 
-    def dither(self, ratings: Floats, rng: np.random.Generator) -> Integers:
-        """The position of a level next to each rating, drawn so that the mean stays."""
-        drawn = self._position(ratings) + rng.random(len(ratings))
-        return np.minimum(drawn.astype(np.intp), len(self.levels) - 1)
+    def shares(self, ratings: Floats) -> Floats:
+        """Ratings by levels: each is shared between the two nearest, so that its mean stays."""
+        distances = np.abs(self._position(ratings)[:, None] - np.arange(len(self.levels)))
+        return np.maximum(1 - distances, 0).astype(np.float32)
 
     def __str__(self) -> str:
         steps = f"in {len(self.levels)} levels" if self.discrete else "taken as continuous"

@@ -17,6 +17,7 @@ from validation.metrics import Metric
 
 ALONE: Final = "blend"  # the stacker that turns a single predictor's scores into decisions
 
+Settings: TypeAlias = Mapping[str, Mapping[str, Value]]
 Grids: TypeAlias = Mapping[str, Mapping[str, Sequence[Value]]]
 Shortlist: TypeAlias = Callable[
     [Mapping[str, Columns], Mapping[str, Builder], Any, Any], dict[str, Columns]
@@ -25,20 +26,22 @@ Shortlist: TypeAlias = Callable[
 
 @dataclass(frozen=True)
 class Preset:
-    """The stacker, if not the kind's default, learns from so many `folds`.
+    """The stacker, if not the kind's default, learns from so many `folds`, perhaps `past_only`.
 
-    `settings` are by predictor or stacker. `grids` have the values that a predictor's settings may
-    move to from those, as judged on so many held-out `choosing_rows`, under quicker
-    `choosing_settings`.
+    `settings` are by predictor or stacker, as are those that are `sized` to the training data.
+    `grids` have the values that a predictor's settings may move to from those, as judged on so many
+    held-out `choosing_rows`, under quicker `choosing_settings`.
     """
 
     predictors: Sequence[str]
     folds: int
-    settings: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
+    sized: Callable[[Any], Settings] = lambda data: {}
     stacker: str | None = None
+    past_only: bool = False
     grids: Grids = field(default_factory=dict)
     choosing_rows: int = 4000
-    choosing_settings: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    choosing_settings: Settings = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,24 @@ class Explained:
         return self.predict(queries)
 
 
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """What a predictor `learnt`. Its `restore` takes that, with the data and the context."""
+
+    learnt: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Restorable:
+    """A fitted model that needs its data to answer, and so is stored as its `parameters` alone."""
+
+    predict: Predict
+    parameters: Parameters
+
+    def __call__(self, queries: Any) -> Floats | Columns:
+        return self.predict(queries)
+
+
 def probability_columns(by_level: Floats) -> Columns:
     """From a table with a row for each level of the scale."""
     return {f"{PROBABILITY}{level}": row for level, row in enumerate(by_level)}

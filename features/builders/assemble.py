@@ -8,11 +8,11 @@ import polars as pl
 
 from features.arrays import Columns, Floats
 from features.builders.common import attach
-from features.columns import DAY, ITEM, USER
+from features.columns import DAY, ITEM, TIME, USER
 from features.dataset import Data
 from features.errors import InputError
 
-# From the data and the queries to numeric columns, keyed by any of user, item and day.
+# From the data and the queries to numeric columns, keyed by any of user, item, day and time.
 Builder: TypeAlias = Callable[[Any, Any], pl.DataFrame]
 
 
@@ -49,13 +49,13 @@ def feature_matrix(columns: Columns, names: list[str], rows: int) -> Floats:
 def _keys(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"feature group {group!r} must return a Polars DataFrame")
-    keys = [key for key in (USER, ITEM, DAY) if key in frame and key in pairs]
+    keys = [key for key in (USER, ITEM, DAY, TIME) if key in frame and key in pairs]
     if not keys or frame.select(keys).n_unique() < len(frame):
         raise InputError(
             f"feature group {group!r} must return a `user` or `item` column, or both, "
             "with one row for each"
         )
-    for name, kind in frame.schema.items():
+    for name, kind in frame.drop(keys).schema.items():
         if not (kind.is_numeric() or kind in (pl.Boolean, pl.Null)):
             raise InputError(f"feature {name!r} of group {group!r} is {kind}, not a number")
     return keys

@@ -20,12 +20,8 @@ def prior_blocks(
     data: Dataset, groups: Collection[str], rank: int, seed: int
 ) -> dict[str, list[Sparse]]:
     """For each side, the non-empty blocks of the wanted feature groups. None uses a rating."""
-    rated = sparse(data.pairs[USER], data.pairs[ITEM], data.shape)
-    links = {USER: rated, ITEM: Sparse(rated.T)}
+    links, directions = _links(data), tastes(data, rank, seed)
     activity = {side: np.log1p(matrix.sum(axis=1)) for side, matrix in links.items()}
-    damped = [np.asarray(matrix.sum(axis=1) + 3) ** -0.5 for matrix in links.values()]
-    normalised = scale_rows(Sparse(scale_rows(links[ITEM], damped[1]).T), damped[0])
-    tastes = dict(zip(PAIR, embed(normalised, rank, seed), strict=True))
     numbers = {side: list(_numbers(data.sides, side, groups)) for side in PAIR}
 
     def blocks(side: str) -> Iterator[Sparse]:
@@ -35,24 +31,37 @@ def prior_blocks(
             yield _typical(_standard(activity[side]), idle)
         if "implicit" in groups:
             yield _typical(_standard(partners @ activity[other]), idle)
-            yield _typical(_standard(tastes[side]), idle)
+            yield _typical(_standard(directions[side]), idle)
             yield unit_rows(links[side])
         yield from numbers[side]
         for block in numbers[other]:
             yield _typical(_standard((partners @ block[:, :PARTNER_NUMBERS]).toarray()), idle)
-        for field in _wanted(data.sides, side, groups, CATEGORY, TAGS, GRAPH):
+        for field in prior_fields(data.sides, side, groups, CATEGORY, TAGS, GRAPH):
             yield unit_rows(data.sides.matrix(field))
 
     return {side: [block for block in blocks(side) if block.nnz] for side in PAIR}
 
 
-def _wanted(sides: Sides, side: str, groups: Collection[str], *types: str) -> list[Field]:
+def tastes(data: Dataset, rank: int, seed: int) -> dict[str, Floats]:
+    """A direction for each user and item, from who rated what."""
+    links = _links(data)
+    damped = [np.asarray(matrix.sum(axis=1) + 3) ** -0.5 for matrix in links.values()]
+    normalised = scale_rows(Sparse(scale_rows(links[ITEM], damped[1]).T), damped[0])
+    return dict(zip(PAIR, embed(normalised, rank, seed), strict=True))
+
+
+def _links(data: Dataset) -> dict[str, Sparse]:
+    rated = sparse(data.pairs[USER], data.pairs[ITEM], data.shape)
+    return {USER: rated, ITEM: Sparse(rated.T)}
+
+
+def prior_fields(sides: Sides, side: str, groups: Collection[str], *types: str) -> list[Field]:
     return [f for f in sides.select(side, *types) if f.group in groups and PRIOR in f.uses]
 
 
 def _numbers(sides: Sides, side: str, groups: Collection[str]) -> Iterator[Sparse]:
     """A block for each group. Counts and other skewed amounts enter by their logarithm."""
-    fields = _wanted(sides, side, groups, NUMBER)
+    fields = prior_fields(sides, side, groups, NUMBER)
     for group in dict.fromkeys(field.group for field in fields):
         columns = [sides.column(f).cast(pl.Float64).to_numpy() for f in fields if f.group == group]
         yield _standard(np.column_stack([_unskewed(values) for values in columns]))

@@ -5,20 +5,21 @@ from collections.abc import Container
 import polars as pl
 
 from features.arrays import Integers
-from features.columns import DAY, ITEM, USER
+from features.columns import DAY, ITEM, TIME, USER
 from features.dataset import Dataset
 from features.matrices import cell_keys
 from features.sides import CATEGORY, EFFECT
+from features.timeline import ticks
 
 PERIOD_DAYS = {USER: (1, 20, 200), ITEM: (60, 365)}
+SITTING_SECONDS = (1, 20, 100, 500, 3000)
 
 
 def periods(pairs: pl.DataFrame) -> list[pl.Series]:
-    """Keys for a user or an item within a span of days, which any dated pair tells by itself."""
-    day = pairs[DAY].cast(pl.Int64)
-    return [
-        cell_keys(pairs[side], day // days) for side, spans in PERIOD_DAYS.items() for days in spans
-    ]
+    """Keys for a user or an item within a span of time, which any dated pair tells by itself."""
+    spans = [(side, DAY, days) for side, lengths in PERIOD_DAYS.items() for days in lengths]
+    spans += [(USER, TIME, seconds) for seconds in SITTING_SECONDS if TIME in pairs]
+    return [cell_keys(pairs[side], ticks(pairs, unit) // length) for side, unit, length in spans]
 
 
 def has_periods(data: Dataset, groups: Container[str]) -> bool:

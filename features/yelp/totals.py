@@ -4,7 +4,7 @@ from collections.abc import Container
 
 import polars as pl
 
-from features.arrays import sums
+from features.arrays import Floats, sums
 from features.builders.common import both_sides
 from features.columns import PAIR
 from features.dataset import Dataset, per_dataset
@@ -36,15 +36,20 @@ def has_totals(data: Dataset, side: str) -> bool:
 
 
 @per_dataset
+def hidden_ratings(data: Dataset, side: str) -> tuple[Floats, Floats]:
+    """For each code, the count and the sum of the ratings that its profile has beyond the known."""
+    count, average = (data.sides.table(side)[n].to_numpy() for n in (REVIEW_COUNT, AVERAGE_STARS))
+    known_sum = sums(data.known[side].to_numpy(), data.target, len(count))
+    return count - data.counts(side, data.known), average * count - known_sum
+
+
+@per_dataset
 def _unseen(data: Dataset, side: str) -> pl.DataFrame:
-    known = data.counts(side, data.known)
-    known_sum = sums(data.known[side].to_numpy(), data.target, len(known))
-    unseen = pl.col(REVIEW_COUNT) - pl.Series(known)
-    unseen_sum = pl.col(AVERAGE_STARS) * pl.col(REVIEW_COUNT) - pl.Series(known_sum)
+    count, total = (pl.lit(pl.Series(each, nan_to_null=True)) for each in hidden_ratings(data, side))
     return data.profiles(side).select(
         side,
         AVERAGE_STARS,
         REVIEW_COUNT,
-        unseen_mean=pl.when(unseen > 0).then(unseen_sum / unseen),
-        elsewhere=unseen - pl.Series(data.counts(side, data.unlabelled)),
+        unseen_mean=pl.when(count > 0).then(total / count),
+        elsewhere=count - pl.Series(data.counts(side, data.unlabelled)),
     )

@@ -53,7 +53,9 @@ class Ratings:
             raise InputError("--with-val needs a validation file whose pairs are not the test's")
         returning = untested if with_val else shared.join(test, PAIR, "anti", maintain_order="left")
 
-        blank = Dataset(train, train.select(*PAIR, *[DAY] * dated).clear(), sides, scale)
+        timed = all(map(_has_time_of_day, (train, test)))
+        asked = train.select(*PAIR, *[DAY] * dated, *[TIME] * timed)
+        blank = Dataset(train, asked.clear(), sides, scale)
         return cls(_asking(blank, valid, test), valid, test, returning, tables.names, notes)
 
     def with_sides(self, sides: Sides, *notes: str) -> Self:
@@ -136,6 +138,10 @@ def _without_copies(tables: Tables) -> tuple[pl.DataFrame, pl.DataFrame, pl.Data
             "scored on them does without them."
         )
     return train.filter(~shared), valid, train.filter(shared), [*notes, *more]
+
+
+def _has_time_of_day(rows: pl.DataFrame) -> bool:
+    return TIME in rows and rows[TIME].dt.time().n_unique() > 1
 
 
 def _asking(data: Dataset, valid: pl.DataFrame, test: pl.DataFrame) -> Dataset:

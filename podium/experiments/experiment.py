@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -68,6 +68,8 @@ def open_experiment(
     ):
         with stage(bars, "Reading"):
             split = competition.split(source, options) if isinstance(source, Path) else source()
+        if competition.kind.presets[options.preset].past_only:
+            split = replace(split, splitter=split.splitter.past_only())
         untuned = suited(untuned, split, options, runner)
         files = TunedFiles(options, competition.name, untuned.metric.name, split.training_digest)
         (tuned, notes), pipeline = files.find(), untuned

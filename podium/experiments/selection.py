@@ -1,4 +1,4 @@
-"""Suit a preset to the data: drop what has nothing to go on, and pick settings from its grids."""
+"""Suit a preset to the data: drop what has nothing to go on, size it, and pick from its grids."""
 
 from collections.abc import Generator, Mapping, Sequence
 from typing import Any
@@ -23,6 +23,7 @@ def suited(pipeline: Pipeline, split: Split, options: Options, runner: Runner) -
     if not options.predictors:
         own = pipeline.plugged_predictors
         pipeline = pipeline.only(n for n in pipeline.predictors if n in own or kind.suits(n, data))
+    pipeline = pipeline.configured(preset.sized(data))
     grids = {
         name: {setting: values for setting, values in grid.items() if kind.suits(setting, data)}
         for name, grid in preset.grids.items()

@@ -17,6 +17,8 @@ from features.scale import Scale
 from features.sides import Field, Sides
 from features.tables import Names
 from features.yelp.sides import YelpSides
+from solution.baselines.surprise_svd import FittedSvd
+from solution.predictor import Parameters, Restorable
 from solution.ratings.bayes.model import FittedBayes
 from solution.ratings.bias import FittedBias
 from solution.ratings.blend import FittedBlend
@@ -40,6 +42,8 @@ CLASSES: dict[str, Any] = {
     "biases": Biases,
     "bayes": FittedBayes,
     "bias": FittedBias,
+    "svd": FittedSvd,
+    "parameters": Parameters,
     "blend": FittedBlend,
     "xgboost": FittedMetaLearner,
     "switch": FittedSwitch,
@@ -56,7 +60,7 @@ _NAMES = {cls: name for name, cls in CLASSES.items()}
 
 
 def is_storable(value: object) -> bool:
-    return type(value) in _NAMES
+    return type(value) in _NAMES or isinstance(value, Restorable)
 
 
 def pack(value: object) -> dict[str, bytes]:
@@ -84,6 +88,8 @@ def pack(value: object) -> dict[str, bytes]:
                 return {"tuple": [encode(inner) for inner in value]}
             case list():
                 return [encode(inner) for inner in value]
+            case Restorable():
+                return encode(value.parameters)
             case _ if is_storable(value):
                 parts = {field.name: encode(getattr(value, field.name)) for field in fields(value)}
                 return {_NAMES[type(value)]: parts}

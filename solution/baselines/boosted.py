@@ -1,6 +1,8 @@
 """LightGBM over the features, correcting the bias model."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -8,9 +10,9 @@ import polars as pl
 from features.arrays import Columns, Floats
 from features.builders.assemble import pair_features
 from features.dataset import Dataset, per_dataset
-from solution.predictor import Context, Predict
+from solution.predictor import Context, Parameters, Predict, Restorable
 from solution.stacking import concatenate
-from solution.trees import Trees
+from solution.trees import Grown, Trees
 from validation.sampling import k_fold
 
 # K folds, because leave-one-out means would give each row's own rating away to the trees.
@@ -22,13 +24,20 @@ BASE = "base"
 class BoostedRatings(Trees):
     def fit(self, data: Dataset, context: Context) -> Predict:
         features, ratings = out_of_fold_features(data, context)
-        correct = self.grow("l2", features, ratings - features[BASE], context.seed)
+        trees = self.grow("l2", features, ratings - features[BASE], context.seed)
+        learnt = {"trees": trees.booster.model_to_string().encode(), "names": trees.names}
+        return Restorable(partial(_predict, trees, data, context), Parameters(learnt))
 
-        def predict(pairs: pl.DataFrame) -> Floats:
-            columns = describe(data, context, pairs)
-            return columns[BASE] + correct(columns, len(pairs))
+    def restore(self, learnt: dict[str, Any], data: Dataset, context: Context) -> Predict:
+        from lightgbm import Booster
 
-        return predict
+        trees = Grown(Booster(model_str=learnt["trees"].decode()), learnt["names"])
+        return partial(_predict, trees, data, context)
+
+
+def _predict(trees: Grown, data: Dataset, context: Context, pairs: pl.DataFrame) -> Floats:
+    columns = describe(data, context, pairs)
+    return columns[BASE] + trees(columns, len(pairs))
 
 
 @per_dataset

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Floats
+from features.biases import Biases
 from features.columns import ITEM, RATING, USER
 from features.dataset import Dataset
 from features.matrices import scale_rows, sparse
@@ -52,9 +53,17 @@ class SurpriseSvd:
             rated = sparse(data.known[USER], data.known[ITEM], data.shape)
             tastes = tastes + scale_rows(rated, rated.sum(axis=1).clip(1) ** -0.5) @ model.yj
 
-        def predict(pairs: pl.DataFrame) -> Floats:
-            users, items = pairs[USER].to_numpy(), pairs[ITEM].to_numpy()
-            taste = np.einsum("ij,ij->i", tastes[users], model.qi[items])
-            return (trainset.global_mean + model.bu[users] + model.bi[items] + taste) * unit
+        biases = Biases(float(trainset.global_mean * unit), model.bu * unit, model.bi * unit)
+        return FittedSvd(biases, tastes * unit, model.qi)
 
-        return predict
+
+@dataclass(frozen=True, eq=False)
+class FittedSvd:
+    biases: Biases
+    user_factors: Floats
+    item_factors: Floats
+
+    def __call__(self, pairs: pl.DataFrame) -> Floats:
+        users, items = pairs[USER].to_numpy(), pairs[ITEM].to_numpy()
+        taste = np.einsum("ij,ij->i", self.user_factors[users], self.item_factors[items])
+        return self.biases.predict(pairs) + taste

@@ -16,19 +16,21 @@ from solution.baselines.networks.model import Network
 from solution.baselines.social import Social
 from solution.baselines.surprise_svd import SurpriseSvd
 from solution.baselines.usc_hybrid import UscHybrid
-from solution.kind import Kind, Preset
+from solution.kind import Kind, Preset, Settings
 from solution.predictor import Predictor
+from solution.ratings import capacity
 from solution.ratings.bayes.model import Bayes
 from solution.ratings.bias import Bias
 from solution.ratings.blend import RatingBlend
+from solution.ratings.history.model import HistoryNetwork
 from solution.ratings.meta import MetaLearner
-from solution.settings import Value
 from solution.switch import Switch
 from validation import segments
 from validation.cases import Cases, History
 
 PREDICTORS: dict[str, Predictor] = {
     "bayes": Bayes(),
+    "history": HistoryNetwork(),
     "lightgbm": BoostedRatings(),
     "svd": SurpriseSvd(),
     "svdpp": SurpriseSvd(implicit=True),
@@ -52,9 +54,12 @@ PREDICTORS: dict[str, Predictor] = {
     "softmax": Network(classify=True),
     "softmax-no-categories": Network(classify=True, categories=False),
 }
-FAST_SETTINGS: dict[str, dict[str, Value]] = {
-    "bayes": {"rank": 4, "sweeps": 40},
-    "xgboost": {"learning_rate": 0.12},
+FULL = ["bayes", "bias"]
+BEST = ["bayes", "history", "lightgbm", "svd", "item-pearson", "user-pearson", "bias"]
+FAST_SETTINGS: Settings = {"xgboost": {"learning_rate": 0.12}}
+BEST_SETTINGS: Settings = {
+    "lightgbm": {"rounds": 400, "learning_rate": 0.035, "feature_share": 0.4},
+    "xgboost": {"learning_rate": 0.025, "bags": 6},
 }
 
 
@@ -83,8 +88,9 @@ RATINGS = Kind(
     baseline="bias",
     stackers={"xgboost": MetaLearner(), "blend": RatingBlend(), "switch": Switch(RatingBlend())},
     presets={
-        "full": Preset(["bayes", "bias"], folds=5),
-        "fast": Preset(["bayes", "bias"], folds=1, settings=FAST_SETTINGS),
+        "full": Preset(FULL, folds=5, sized=capacity.full),
+        "fast": Preset(FULL, folds=1, settings=FAST_SETTINGS, sized=capacity.fast),
+        "best": Preset(BEST, folds=5, settings=BEST_SETTINGS, sized=capacity.best, past_only=True),
     },
     cases=cases,
 )

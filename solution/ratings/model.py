@@ -1,7 +1,7 @@
 """A fitted rating pipeline, cut down to what answers new pairs."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from features.matrices import Sparse, sparse
 from features.yelp.totals import uses_totals
 from solution.fits import answer
 from solution.pipeline import FittedPipeline, Pipeline
-from solution.predictor import SCORE, Predict
+from solution.predictor import SCORE, Parameters, Predict, Restorable
 from solution.ratings.blend import FittedBlend
 from solution.stacking import EXPECTED, Stack
 from validation.splitters.splitter import Splitter
@@ -34,7 +34,7 @@ class RatingModel:
     pipeline: Pipeline
     data: Dataset
     stack: Stack
-    members: dict[str, Predict] = field(default_factory=dict)
+    members: dict[str, Any] = field(default_factory=dict)
     for_later: bool = False
 
     @classmethod
@@ -109,6 +109,10 @@ class RatingModel:
     def _member(self, name: str) -> Predict:
         if name not in self.members:
             self.members[name] = self.pipeline.fit_member(name, self.data)
+        if isinstance(stored := self.members[name], Parameters):
+            model: Any = self.pipeline.members[name]
+            predict = model.restore(stored.learnt, self.data, self.pipeline.context(name))
+            self.members[name] = Restorable(predict, stored)
         return self.members[name]
 
 

@@ -8,12 +8,13 @@ import polars as pl
 
 from features.arrays import Flags, Floats, Integers
 from features.columns import DAY, ITEM, TIME, USER
-from features.dataset import Dataset
+from features.dataset import Dataset, per_dataset
 from validation.sampling import last_rows, random_rows
-from validation.splitters.splitter import HOLDOUT_SEED, Fold, Order, Splitter, holdout_share
+from validation.splitters.splitter import HOLDOUT_SEED, MOST_STACKER_ROWS, Fold, Order, Splitter, among_rest, holdout_share, within_limit
 
 CHECK_SHARE = 1 / 3
 LATEST_WEIGHT = 3.0
+MOST_HIDDEN_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,9 @@ class LatestPerUser(Splitter):
         fold = Fold.of(replace(data, unlabelled=data.unlabelled.filter(others)), rows)
         return replace(fold, train=replace(fold.train, sides=data.sides.before(fold.queries)))
 
+    def past_only(self) -> Splitter:
+        return PastOfEachUser(self.counts)
+
     def tuning(self, data: Dataset, seed: int) -> tuple[Fold[Dataset], Fold[Dataset]]:
         latest = self._latest(data)
         check = Fold.of(data, latest[random_rows(len(latest), CHECK_SHARE, seed)])
@@ -63,11 +67,44 @@ class LatestPerUser(Splitter):
         return np.isin(rows, self._latest(data))
 
     def _latest(self, data: Dataset) -> Integers:
-        wanted = self.counts[data.known[USER].to_numpy()]
-        rows = data.known.select(USER, TIME, ITEM, wanted=wanted).with_row_index()
-        rows = rows.filter(pl.col("wanted") > 0).sort(TIME, ITEM, "index", descending=True)
-        latest = rows.filter(pl.int_range(pl.len()).over(USER) < pl.col("wanted"))
-        return np.sort(latest["index"].to_numpy()).astype(np.int64)
+        return np.flatnonzero(_depths(data) < self.counts[data.known[USER].to_numpy()])
+
+
+@dataclass(frozen=True, eq=False)
+class PastOfEachUser(LatestPerUser):
+    """Each fold steps further back in its users' histories, and sees none of their later ratings.
+
+    That leaves the stacker far fewer rows, but weighs fairly a predictor that uses only the past.
+    """
+
+    def folds(self, data: Dataset, count: int, seed: int) -> list[Fold[Dataset]]:
+        """Users who are not in the test take part too, as if they had a typical number in it."""
+        users, size = data.known[USER].to_numpy(), len(data.known)
+        depths, typical = _depths(data), int(np.median(self.counts[self.counts > 0]))
+        steps = depths // np.where(self.counts > 0, self.counts, typical)[users]
+        has_past = depths < data.counts(USER, data.known)[users] - 1
+        parts = [np.flatnonzero(has_past & (steps == step)) for step in range(count)]
+        if not len(parts[0]):
+            return super().folds(data, count, seed)
+        parts[0] = _of_some_users(data, parts[0], MOST_STACKER_ROWS / len(parts[0]), seed)
+        folds = []
+        for step, rows in enumerate(within_limit(parts)):
+            later = np.flatnonzero((steps < step) & np.isin(users, users[rows]))
+            if step and not 0 < len(rows) <= size * MOST_HIDDEN_SHARE - len(later):
+                break
+            # The later pairs stay, without their ratings, to show which rating is a user's last.
+            past = data.hold_out(later, last=True).hold_out(among_rest(size, later, rows))
+            past = replace(past, sides=data.sides.before(data.queries(rows)))
+            folds.append(Fold(rows, past, data.target[rows]))
+        return folds
+
+
+@per_dataset
+def _depths(data: Dataset) -> Integers:
+    """For each known rating, how many later ones its user has."""
+    rows = data.known.select(USER, TIME, ITEM).with_row_index()
+    depths = pl.int_range(pl.len()).reverse().over(USER, order_by=[TIME, ITEM, "index"])
+    return rows.select(depths).to_series().to_numpy()
 
 
 def _of_some_users(data: Dataset, rows: Integers, share: float, seed: int) -> Integers:

@@ -65,6 +65,10 @@ class Splitter:
         parts = k_fold(size, max(FOLDS, math.ceil(size / MOST_STACKER_ROWS)), seed)
         return [Fold.of(data, rows) for rows in within_limit(parts[:count])]
 
+    def past_only(self) -> "Splitter":
+        """The same, where the test follows in time, with folds that see nothing of their future."""
+        return self
+
     def tuning(self, data: Any, seed: int) -> tuple[Fold[Any], Fold[Any]]:
         """The rows that check a search, and of those that remain, the rows to search on."""
         check = Fold.of(data, random_rows(len(data.target), TUNING_SHARE, seed))

@@ -11,12 +11,11 @@ from features.columns import ITEM, OTHER_SIDE
 from features.dataset import per_dataset
 from features.log import Log
 from features.matrices import Sparse, mean_rows, paired_dots, scale_columns, unit_rows
-from features.read.header import column_key
+from features.places import places
 from features.sides import CATEGORY, GRAPH, NUMBER, TAGS, Field
 
-LATITUDES, LONGITUDES = ("latitude", "lat"), ("longitude", "lon", "lng", "long")
 # What counts as near: a few kilometres, or a quarter of a standard deviation.
-EARTH_RADIUS_KM, NEAR_KM, NEAR_DEVIATIONS = 6371.0, 4.0, 0.25
+NEAR_KM, NEAR_DEVIATIONS = 4.0, 0.25
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,8 @@ def _spaces(data: Log, side: str) -> dict[str, tuple[Floats, np.ndarray, Sparse]
     sides = data.sides
     numbers = {f.column: sides.column(f).cast(pl.Float64) for f in sides.select(side, NUMBER)}
     spaces = {name: _deviations(values) for name, values in numbers.items()}
-    latitude, longitude = (
-        [
-            np.radians(values.to_numpy())
-            for name, values in numbers.items()
-            if column_key(name) in keys
-        ]
-        for keys in (LATITUDES, LONGITUDES)
-    )
-    if latitude and longitude:
-        spaces["place"] = _on_earth(latitude[0], longitude[0]) / NEAR_KM
+    if (points := places(sides, side)) is not None:
+        spaces["place"] = points / NEAR_KM
     known = {name: np.isfinite(points.sum(axis=1)) for name, points in spaces.items()}
     return {
         name: (
@@ -78,12 +69,6 @@ def _among(data: Log, side: str, is_known: np.ndarray) -> Sparse:
 def _deviations(values: pl.Series) -> Floats:
     scaled = values / (values.abs().max() or 1)
     return ((scaled - scaled.mean()) / (scaled.std() or 1) / NEAR_DEVIATIONS).to_numpy()[:, None]
-
-
-def _on_earth(latitude: Floats, longitude: Floats) -> Floats:
-    ring = np.cos(latitude)
-    axes = ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)
-    return EARTH_RADIUS_KM * np.column_stack(axes)
 
 
 @per_dataset

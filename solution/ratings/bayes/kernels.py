@@ -35,29 +35,32 @@ def gather(values: Floats, owners: Integers) -> Floats:
 
 
 @compiled(fastmath=True)
-def redraw_coefficients(
-    starts: Integers,
-    owners: Integers,
-    cells: Floats,
-    coefficients: Floats,
-    prior_precision: Floats,
-    noise: Floats,
-    reflection: float,
-    weights: Floats,
-    errors: Floats,
-) -> None:
-    """One Gibbs pass over the columns of a weighted sparse regression, keeping `errors` true."""
-    for column in range(len(coefficients)):
-        curvature, pull = np.float32(0), np.float32(0)
-        for cell in range(starts[column], starts[column + 1]):
-            weighted = weights[owners[cell]] * cells[cell]
-            curvature += weighted * cells[cell]
-            pull += weighted * errors[owners[cell]]
-        old = coefficients[column]
-        precision = curvature + prior_precision[column]
-        mean = (pull + curvature * old) / precision
-        spread = np.sqrt((1 - reflection**2) / precision)
-        coefficients[column] = mean - reflection * (old - mean) + spread * noise[column]
-        change = coefficients[column] - old
-        for cell in range(starts[column], starts[column + 1]):
-            errors[owners[cell]] -= change * cells[cell]
+def scatter(values: Floats, places: Integers, into: Floats) -> None:
+    for row in range(len(places)):
+        into[places[row]] = values[row]
+
+
+@compiled(fastmath=True)
+def products(users: Integers, items: Integers, user_rows: Floats, item_rows: Floats) -> Floats:
+    """Each pair's dot product."""
+    dots = np.empty(len(users), np.float32)
+    for row in range(len(users)):
+        user, item, dot = users[row], items[row], np.float32(0)
+        for f in range(user_rows.shape[1]):
+            dot += user_rows[user, f] * item_rows[item, f]
+        dots[row] = dot
+    return dots
+
+
+@compiled(fastmath=True, error_model="numpy")
+def reflected(
+    precision: np.float32, slope: np.float32, noise: np.float32, reflection: np.float32
+) -> np.float32:
+    """The step to a new draw from a Gaussian, whose log density has this slope at the old one.
+
+    It lands on the far side of the mean (Adler 1981, over-relaxation). The distribution is the
+    same, and averages over sweeps settle sooner.
+    """
+    one = np.float32(1)
+    spread = np.sqrt((one - reflection * reflection) / precision)
+    return (one + reflection) * slope / precision + spread * noise

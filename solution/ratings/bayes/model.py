@@ -1,4 +1,4 @@
-"""Bayesian ordinal matrix factorisation, the base of the rating stack.
+"""Bayesian matrix factorisation, the base of the rating stack.
 
 After Salakhutdinov and Mnih (2008), with side features as prior means (Simm et al. 2017, Macau).
 """
@@ -12,10 +12,9 @@ import polars as pl
 from features.arrays import Columns, Floats
 from features.builders.common import attach
 from features.builders.random_effects import has_periods, periods
-from features.columns import ITEM, USER
+from features.columns import ITEM, PAIR, USER
 from features.dataset import Dataset
 from solution.predictor import SCORE, Context, Predict, probability_columns
-from solution.ratings.bayes.ordinal import level_probabilities
 from solution.settings import Range
 
 BURN_IN_SHARE = 0.2
@@ -24,9 +23,9 @@ POSITION = "position"
 
 @dataclass(frozen=True)
 class Bayes:
-    rank: Annotated[int, Range(0, 12)] = 6
+    rank: Annotated[int, Range(0, 128)] = 6
     implicit_rank: Annotated[int, Range(4, 64, log=True)] = 24
-    noise_prior: Annotated[float, Range(4.0, 200.0, log=True)] = 20.0
+    noise_prior: Annotated[float, Range(2.0, 200.0, log=True)] = 20.0
     sweeps: Annotated[int, Range(10, 5000, searched=False)] = 100
 
     def fit(self, data: Dataset, context: Context) -> Predict:
@@ -51,7 +50,8 @@ class Bayes:
             pl.DataFrame({"key": key.unique().sort(), "effect": effect})
             for key, effect in zip(keys, effects, strict=False)
         ]
-        return FittedBayes(means, chain.ordinal.cuts, chain.ordinal.levels, declared, tables)
+        likelihood = chain.likelihood
+        return FittedBayes(means, likelihood.cuts, likelihood.levels, declared, tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,9 @@ class FittedBayes:
     periods: list[pl.DataFrame]
 
     def __call__(self, pairs: pl.DataFrame) -> Columns:
+        from solution.ratings.bayes.kernels import products
+        from solution.ratings.bayes.normal import band_probabilities
+
         means, users, items = self.means, pairs[USER].to_numpy(), pairs[ITEM].to_numpy()
         traits = {
             "user_bias": means["user_bias"][users],
@@ -75,11 +78,12 @@ class FittedBayes:
             "sensitivity": means["user_factors"][0, users],
             "sharpness": np.sqrt(means["user_precision"][users] * means["item_precision"][items]),
         }
-        products = means["user_factors"][:, users] * means["item_factors"][:, items]
-        latent = traits["user_bias"] + products.sum(axis=0)
+        factors = (np.ascontiguousarray(means[f"{side}_factors"].T) for side in PAIR)
+        codes = (each.astype(np.uint32) for each in (users, items))
+        latent = traits["user_bias"] + products(*codes, *factors)
         # The draws were averaged for the declared pairs. Others get the average parameters.
         dated = latent + self._period_effects(pairs)
-        probabilities = level_probabilities(self.cuts, dated, traits["sharpness"])
+        probabilities = band_probabilities(self.cuts, dated, traits["sharpness"])
         found = attach(pairs, self.declared, *pairs.columns)[POSITION]
         probabilities[:, found.is_not_null()] = means["probabilities"][:, found.drop_nulls()]
         return {

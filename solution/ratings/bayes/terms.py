@@ -1,39 +1,20 @@
 """One number for each user, item or random effect, drawn in turn by Gibbs sampling."""
 
-from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-import scipy.sparse as sp
 
 from features.arrays import Floats, Integers
-from features.matrices import Sparse
+from features.compiled import compiled
 from solution.ratings.bayes import kernels
-
-# Each draw lands on the far side of its conditional mean (Adler 1981, over-relaxation). The
-# distribution is the same, and averages over sweeps settle sooner.
-VALUE_REFLECTION = 0.7
-COEFFICIENT_REFLECTION = 0.5
+from solution.ratings.bayes.kernels import reflected
+from solution.ratings.bayes.regression import Design, Regression
 
 # How many imaginary draws stand behind the first guess at a variance.
-VALUE_PRIOR_DRAWS = 10
-COEFFICIENT_PRIOR_DRAWS = 2
-COEFFICIENT_VARIANCE_SHARE = 0.2
+PRIOR_DRAWS = 10
 
 # A Gaussian likelihood for each value: its precision, and its slope at the current value.
-Likelihood: TypeAlias = tuple[Floats, Floats]
-
-
-class Design:
-    """Side features in blocks. The coefficients of one block share a variance."""
-
-    def __init__(self, blocks: Sequence[Sparse], size: int) -> None:
-        columns = [sp.csc_array(block) for block in (np.ones((size, 1)), *blocks)]
-        columns = [block[:, np.diff(block.indptr) > 1] for block in columns]
-        matrix = sp.hstack(columns, format="csc", dtype=np.float32)
-        self.arrays = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data
-        self.widths = np.array([block.shape[1] for block in columns])
-        self.block_of = np.repeat(np.arange(len(columns)), self.widths)
+Pull: TypeAlias = tuple[Floats, Floats]
 
 
 class Term:
@@ -50,19 +31,16 @@ class Term:
         rng: np.random.Generator,
         design: Design | None = None,
         centre: float = 0.0,
-        size: int | None = None,
     ) -> None:
-        size = size or int(owners.max()) + 1
+        size = design.size if design else int(owners.max()) + 1
         owners = owners.astype(np.uint32, copy=False)
         self.known_owners, self.unlabelled_owners = owners[:known], owners[known:]
         self.shares = (np.bincount(self.known_owners, minlength=size) / known).astype(np.float32)
-        self.rng, self.design, self.centre = rng, design, centre
+        self.rng, self.centre = rng, centre
         self.variance = self.first_variance = variance
-        self.prior_mean = np.full(size, centre, np.float32)
-        self.values: Floats = self.prior_mean.copy()
-        if design:
-            self.coefficients = np.zeros(len(design.block_of), np.float32)
-            self.block_variances = np.full(len(design.widths), self._first_block_variance)
+        self.prior_means = np.full(size, centre, np.float32)
+        self.values: Floats = self.prior_means.copy()
+        self.regression = Regression(design, 1, variance, rng) if design else None
 
     def on_known(self) -> Floats:
         return kernels.gather(self.values, self.known_owners)
@@ -75,56 +53,58 @@ class Term:
         partners: Floats,
         weights: Floats,
         residuals: Floats,
-        warm: bool,
-        extra: Likelihood | None = None,
+        reflection: float,
+        extra: Pull | None = None,
     ) -> None:
         """Draw new values, where a rating holds value * partner, and keep `residuals` true."""
-        old = self.values
+        old, old_means, prior = self.values, self.prior_means, 1 / self.variance
         precision, slope = kernels.collect(
             self.known_owners, partners, weights, residuals, len(old)
         )
         if extra:
             precision, slope = precision + extra[0], slope + extra[1]
-        precision += 1e-9
-        posterior = precision + 1 / self.variance
-        spread = posterior**-0.5
-        offset = ((old - self.prior_mean) / self.variance - slope) * spread
-        observed = old + slope / precision
-        if self.design:
-            self._redraw_prior_mean(self.design, observed, precision / posterior / self.variance)
-
-        trust = precision / posterior
-        own_part = trust * (observed - self.prior_mean)
-        reflection = VALUE_REFLECTION if warm else 0.0
-        noise = self.rng.standard_normal(len(old), np.float32) * (1 - reflection**2) ** 0.5
-        self.values = self.prior_mean + own_part + spread * (noise - reflection * offset)
+        if self.regression:
+            # With the own parts integrated out, which mixes quickly however sparse the data.
+            precision += 1e-9
+            observed = old + slope / precision
+            errors = observed - old_means
+            self.regression.redraw(errors[:, None], precision / (precision * self.variance + 1))
+            self.prior_means = observed - errors
+        noise = self.rng.standard_normal(len(old), np.float32)
+        self.values, squares, trust = _redraw(
+            old, old_means, self.prior_means, precision, slope, noise, np.float32(prior), np.float32(reflection)
+        )
         # Left free, the terms' means trade off against each other and the chain drifts.
         self.values -= self.values @ self.shares - self.centre
         kernels.subtract(self.known_owners, partners, self.values - old, residuals)
-        # MacKay's (1992) update. A Gibbs draw barely moves when owners have few rows.
-        self.variance = float(
-            (VALUE_PRIOR_DRAWS * self.first_variance + own_part @ own_part)
-            / (VALUE_PRIOR_DRAWS + trust.sum())
-        )
+        self.variance = learnt_variance(self.first_variance, squares, trust)
 
-    @property
-    def _first_block_variance(self) -> float:
-        return self.first_variance * COEFFICIENT_VARIANCE_SHARE
 
-    def _redraw_prior_mean(self, design: Design, observed: Floats, weights: Floats) -> None:
-        """Regress on the side features with the own parts integrated out, which mixes quickly."""
-        errors = observed - self.prior_mean
-        kernels.redraw_coefficients(
-            *design.arrays,
-            self.coefficients,
-            (1 / self.block_variances).astype(np.float32)[design.block_of],
-            self.rng.standard_normal(len(self.coefficients), np.float32),
-            COEFFICIENT_REFLECTION,
-            weights,
-            errors,
-        )
-        self.prior_mean = observed - errors
-        squares = np.bincount(design.block_of, self.coefficients**2, len(design.widths))
-        self.block_variances = (
-            COEFFICIENT_PRIOR_DRAWS * self._first_block_variance + squares
-        ) / self.rng.chisquare(COEFFICIENT_PRIOR_DRAWS + design.widths)
+def learnt_variance(first: float, squares: Any, trust: Any) -> Any:
+    """MacKay's (1992) update. A Gibbs draw barely moves when owners have few rows.
+
+    `squares` sums the own parts' squared posterior means, and `trust` the data's share in each.
+    """
+    return (PRIOR_DRAWS * first + squares) / (PRIOR_DRAWS + trust)
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _redraw(
+    old: Floats,
+    old_means: Floats,
+    means: Floats,
+    precision: Floats,
+    slope: Floats,
+    noise: Floats,
+    prior: np.float32,
+    reflection: np.float32,
+) -> tuple[Floats, float, float]:
+    """Each value follows its prior mean's move, and is then reflected about the new posterior's."""
+    values, squares, trust = np.empty_like(old), 0.0, 0.0
+    for n in range(len(old)):
+        posterior = precision[n] + prior
+        step = reflected(posterior, slope[n] - prior * (old[n] - old_means[n]), noise[n], reflection)
+        values[n] = old[n] + step + (means[n] - old_means[n]) * prior / posterior
+        squares += ((slope[n] + precision[n] * (old[n] - means[n])) / posterior) ** 2
+        trust += precision[n] / posterior
+    return values, squares, trust

@@ -11,8 +11,8 @@ from scipy.special import ndtr
 from features.arrays import Floats, sums
 from features.dataset import Dataset
 from features.yelp.fields import AVERAGE_STARS, FIVE_STARS, REVIEW_COUNT, ROUNDING
-from solution.ratings.bayes.ordinal import Ordinal
-from solution.ratings.bayes.terms import Likelihood
+from solution.ratings.bayes.likelihoods import Likelihood
+from solution.ratings.bayes.terms import Pull
 
 STAR_LEVELS = FIVE_STARS.values
 RATING_VARIANCE = 1.5
@@ -64,8 +64,8 @@ class Totals:
         bias: Floats,
         partner_bias: Floats,
         precision: Floats,
-        ordinal: Ordinal,
-    ) -> Likelihood:
+        likelihood: Likelihood,
+    ) -> Pull:
         """Renew `message`, and return what the totals say about the owners' biases.
 
         `probabilities` are the unlabelled pairs' without this side's totals, and `slopes` how their
@@ -73,7 +73,7 @@ class Totals:
         """
         company = np.bincount(self.everyone, partner_bias, self.size) / (self.present + 3)
         latent, sharpness = bias + company / 2, (1 / precision + PARTNER_VARIANCE) ** -0.5
-        usual = STAR_LEVELS @ ordinal.probabilities(latent, sharpness)
+        usual = STAR_LEVELS @ likelihood.probabilities(latent, sharpness)
         traits = np.column_stack([np.ones(self.size), usual, self.log_count, company])
         traits *= self.elsewhere[:, None]
 
@@ -93,7 +93,7 @@ class Totals:
         variance += (self.width**2 - 1) / 12
         weight = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variance + surprise**2)
         slope = self._sum(slopes) + (
-            self.elsewhere * self.coefficients[1] * ordinal.slope(latent, sharpness)
+            self.elsewhere * self.coefficients[1] * likelihood.slope(latent, sharpness)
         )
         curvature = traits.T @ (traits * weight[:, None]) + np.eye(4)
         self.coefficients += np.linalg.solve(curvature, traits.T @ (weight * surprise)) / 2

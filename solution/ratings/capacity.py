@@ -1,0 +1,43 @@
+"""How large a model the ratings can support, and how long its chain can run."""
+
+import numpy as np
+
+from features.columns import PAIR
+from features.dataset import Dataset
+from solution.kind import Settings
+
+# The rank for each support, from the next one down. docs/predictors.md has the measurements.
+SPARSE, DENSE, VERY_DENSE = 12, 32, 80
+MOST_RATINGS_AT_FULL_RANK = 3_000_000
+# What a sweep costs for each rating apart from the factors, counted in factors.
+OVERHEAD = 16
+
+
+def support(data: Dataset) -> float:
+    """The ratings behind each of a typical rating's two rows of factors."""
+    users, items = (data.counts(side, data.known)[data.known[side].to_numpy()] for side in PAIR)
+    return float(np.median(1 / (1 / users + 1 / items)))
+
+
+def rank_for(data: Dataset) -> int:
+    rank = (6, 12, 32, 64)[np.searchsorted([SPARSE, DENSE, VERY_DENSE], support(data))]
+    return rank if len(data.known) <= MOST_RATINGS_AT_FULL_RANK else min(rank, 32)
+
+
+def fast(data: Dataset) -> Settings:
+    rank = {6: 4, 12: 6, 32: 16, 64: 32}[rank_for(data)]
+    return {"bayes": {"rank": rank, "sweeps": 40 if rank < 16 else 60}}
+
+
+def full(data: Dataset) -> Settings:
+    rank = rank_for(data)
+    return {"bayes": {"rank": rank, "sweeps": 100 if rank < 32 else _sweeps(data, rank, 2e10, 200)}}
+
+
+def best(data: Dataset) -> Settings:
+    rank = rank_for(data)
+    return {"bayes": {"rank": rank, "sweeps": _sweeps(data, rank, 4e10, 400)}}
+
+
+def _sweeps(data: Dataset, rank: int, work: float, most: int) -> int:
+    return int(np.clip(work / len(data.known) / (rank + OVERHEAD), 100, most))

@@ -1,0 +1,1 @@
+"""An attention network over the ratings that a pair's user gave, and that its item got."""
