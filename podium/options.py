@@ -16,7 +16,7 @@ HELP = {
     "test": "The test file, if not the folder's own.",
     "metric": "Ratings: rmse, mae. last-review: also coverage, coverage-dense. "
     "visits: mean-f1, f1, user-f1. top-k: recall@K, ndcg@K, map@K.",
-    "preset": "fast or full.",
+    "preset": "fast, full or best.",
     "predictors": "The predictors to stack, in place of the preset's.",
     "stacker": "Ratings: xgboost, blend, switch. visits: blend, vote, switch. "
     "top-k: lightgbm, blend.",

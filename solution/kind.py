@@ -55,6 +55,7 @@ class Kind:
     stacked: Puts the answers of several folds one below the other.
     suits: Whether a preset's predictor, or a setting in its grid, has any use on this data.
     choosing: The metric that picks from a grid, if not the competition's.
+    feature_user: Where no stacker uses features, the predictor that joins a preset for a plug-in's.
     """
 
     name: str
@@ -69,3 +70,4 @@ class Kind:
     batch_rows: int | None = None
     suits: Callable[[str, Any], bool] = lambda name, data: True
     choosing: Metric | None = None
+    feature_user: str | None = None

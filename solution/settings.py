@@ -16,13 +16,16 @@ Model = TypeVar("Model", bound=Any)
 class Range:
     """Numbers from `low` to `high`: whole ones if both ends are whole.
 
-    A setting that only trades time for score is not `searched`: the preset decides it.
+    A setting that only trades time for score is not `searched`: the preset decides it. If it is
+    the `effort` of a fit, such as its epochs, a search first tries less of it. A `log` range from
+    zero is searched from one.
     """
 
     low: float
     high: float
     log: bool = False
     searched: bool = True
+    effort: bool = False
 
     @property
     def whole(self) -> bool:
@@ -60,6 +63,16 @@ def allowed_values(model: object) -> dict[str, Range | Choice]:
 def search_space(model: object) -> dict[str, Range | Choice]:
     allowed = allowed_values(model).items()
     return {name: values for name, values in allowed if getattr(values, "searched", True)}
+
+
+def briefly(model: Model) -> Model:
+    """With a third of the effort, for a glimpse of its score."""
+    less = {
+        name: max(getattr(model, name) // 3, values.low)
+        for name, values in allowed_values(model).items()
+        if isinstance(values, Range) and values.effort
+    }
+    return configure(model, less)
 
 
 def settings_of(model: object) -> dict[str, Value]:

@@ -45,7 +45,9 @@ def hidden_ratings(data: Dataset, side: str) -> tuple[Floats, Floats]:
 
 @per_dataset
 def _unseen(data: Dataset, side: str) -> pl.DataFrame:
-    count, total = (pl.lit(pl.Series(each, nan_to_null=True)) for each in hidden_ratings(data, side))
+    count, total = (
+        pl.lit(pl.Series(each, nan_to_null=True)) for each in hidden_ratings(data, side)
+    )
     return data.profiles(side).select(
         side,
         AVERAGE_STARS,

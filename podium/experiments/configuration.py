@@ -41,7 +41,8 @@ def make_pipeline(
     for group in options.without:
         choose(builders, group, "feature group")
 
-    names = options.predictors or [*preset.predictors, *plugged_predictors]
+    joining = [kind.feature_user] if kind.feature_user and plugged_builders else []
+    names = options.predictors or [*preset.predictors, *joining, *plugged_predictors]
     pipeline = Pipeline(
         kind,
         metric,

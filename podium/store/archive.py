@@ -17,12 +17,12 @@ from features.scale import Scale
 from features.sides import Field, Sides
 from features.tables import Names
 from features.yelp.sides import YelpSides
-from solution.baselines.surprise_svd import FittedSvd
 from solution.predictor import Parameters, Restorable
 from solution.ratings.bayes.model import FittedBayes
 from solution.ratings.bias import FittedBias
 from solution.ratings.blend import FittedBlend
 from solution.ratings.meta import FittedMetaLearner
+from solution.ratings.surprise_svd import FittedSvd
 from solution.switch import FittedSwitch
 from solution.top_k.blend import FittedFusion
 from solution.top_k.reranker import FittedReranker

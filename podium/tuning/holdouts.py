@@ -5,54 +5,46 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from features.arrays import Floats
-from features.dataset import Data
 from features.errors import InputError
 from podium.competitions.competition import LEAST_ROWS, Split
 from podium.execution.runner import CachedRunner
 from podium.experiments.trials import Scored
 from solution.kind import ALONE
 from solution.pipeline import FittedPipeline, Pipeline
-from validation.sampling import other_rows, random_rows
 from validation.splitters.splitter import Splitter
 
-QUICK_SHARE = 0.25
 LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Holdouts:
-    """The `check` rows are withheld from all fits of the search. `quick` learns from fewer rows."""
+    """The `check` rows are withheld from all fits of the search."""
 
     pipeline: Pipeline
     splitter: Splitter
     runner: CachedRunner
     search: Scored
-    quick: Data
     check: Scored
     _checked: dict[str, tuple[Floats, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, pipeline: Pipeline, split: Split, runner: CachedRunner) -> Self:
         splitter, too_few = split.splitter, "there are too few active users, or rows, to tune on"
-        if len(split.train.target) * QUICK_SHARE < LEAST_ROWS:
+        if len(split.train.target) < LEAST_ROWS * 4:
             raise InputError(too_few)
         check, search = splitter.tuning(split.train, pipeline.seed)
-        rest = len(search.train.target)
-        if min(len(search.rows), len(check.rows), rest * QUICK_SHARE) < LEAST_ROWS:
+        if min(len(search.rows), len(check.rows), len(search.train.target)) < LEAST_ROWS:
             raise InputError(too_few)
-        spared = other_rows(rest, random_rows(rest, QUICK_SHARE, pipeline.seed))
         return cls(
             pipeline,
             splitter,
             runner,
             Scored.of(pipeline, splitter, check.train, search),
-            search.train.hold_out(spared, last=True),
             Scored.of(pipeline, splitter, split.train, check),
         )
 
-    def judge_predictors(self, models: Sequence[tuple[str, Any]], quick: bool) -> list[float]:
-        rows = replace(self.search, train=self.quick) if quick else self.search
-        return rows.judge(self.pipeline, models, self.runner, self.pipeline.metric)
+    def judge_predictors(self, models: Sequence[tuple[str, Any]]) -> list[float]:
+        return self.search.judge(self.pipeline, models, self.runner, self.pipeline.metric)
 
     def shares(self) -> dict[str, float]:
         """Each predictor's claim on the trials: its weight in a blend, and a little for all."""
@@ -65,13 +57,8 @@ class Holdouts:
         return {name: blend.weights.get(name, 0) + LEAST_SHARE for name in models}
 
     def judge_stackers(
-        self, fitted: FittedPipeline, models: Sequence[tuple[str, Any]], quick: bool
+        self, fitted: FittedPipeline, models: Sequence[tuple[str, Any]]
     ) -> list[float]:
-        if quick:
-            whole = fitted.out_of_fold
-            rows = random_rows(len(whole.meta.cases), QUICK_SHARE, self.pipeline.seed)
-            part = replace(whole, meta=whole.meta.take(rows), truth=whole.truth[rows])
-            fitted = replace(fitted, out_of_fold=part)
         stacks = (fitted.restacked(replace(fitted.pipeline, stacker=model)) for _, model in models)
         return [self.search.gain(self.pipeline.metric, self.search.decide(s)) for s in stacks]
 

@@ -15,9 +15,9 @@ from features.arrays import Columns, Floats
 from features.builders.assemble import feature_matrix
 from features.builders.groups import COLUMN_GROUPS
 from features.dataset import Dataset
-from solution.baselines.neighbours.model import USC_NEIGHBOURS
 from solution.baselines.profile_fields import profile_fields
 from solution.predictor import Context, Predict, UsesFeatures
+from solution.ratings.neighbours.model import USC_NEIGHBOURS
 from solution.settings import Range
 from validation.sampling import random_rows
 

@@ -7,14 +7,11 @@ from features.arrays import Floats, Integers
 from features.columns import PAIR, USER
 from features.dataset import Dataset, per_dataset
 from solution.baselines.als.model import Als
-from solution.baselines.boosted import BoostedRatings
 from solution.baselines.content import ContentBased
 from solution.baselines.demographic import Demographic
 from solution.baselines.means import GlobalMean, MostPopular
-from solution.baselines.neighbours.model import USC_NEIGHBOURS, Neighbours
 from solution.baselines.networks.model import Network
 from solution.baselines.social import Social
-from solution.baselines.surprise_svd import SurpriseSvd
 from solution.baselines.usc_hybrid import UscHybrid
 from solution.kind import Kind, Preset, Settings
 from solution.predictor import Predictor
@@ -22,8 +19,11 @@ from solution.ratings import capacity
 from solution.ratings.bayes.model import Bayes
 from solution.ratings.bias import Bias
 from solution.ratings.blend import RatingBlend
+from solution.ratings.boosted import BoostedRatings
 from solution.ratings.history.model import HistoryNetwork
 from solution.ratings.meta import MetaLearner
+from solution.ratings.neighbours.model import USC_NEIGHBOURS, Neighbours
+from solution.ratings.surprise_svd import SurpriseSvd
 from solution.switch import Switch
 from validation import segments
 from validation.cases import Cases, History

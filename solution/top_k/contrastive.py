@@ -35,7 +35,7 @@ class Contrastive:
     popularity: Annotated[float, Range(0.0, 1.0)] = 0.4
     recency: Recency = 3.0
     focus: Focus = 0.0
-    steps: Annotated[int, Range(1, 300, searched=False)] = 28
+    steps: Annotated[int, Range(1, 300, searched=False, effort=True)] = 28
 
     def fit(self, data: Log, context: Context) -> DenseProduct:
         # Someone with one item links no two.

@@ -8,7 +8,7 @@ import numpy as np
 from features.arrays import Floats
 from features.log import Log
 from features.matrices import Sparse, damped, leading_axes, normalised, scale_columns
-from solution.baselines.implicit_als import Factorisation
+from solution.implicit_als import Factorisation
 from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.scores import DenseProduct

@@ -61,6 +61,23 @@ FULL_GRIDS: Grids = {
     "content": {"popularity": (0.0, 0.25, 0.5, 1.0), "rarity": (0.0, 1.0, 2.0), "focus": _FOCUS},
     **_COUNTS,
 }
+FULL = Preset(
+    ["contrastive", "als", "graph", "item-knn", "content", "habits", "popular"],
+    folds=5,
+    settings={
+        "als": {
+            "rank": 128,
+            "confidence": 20.0,
+            "penalty": 100.0,
+            "sweeps": 4,
+            "start_rounds": 3,
+            "popularity_damping": 0.35,
+        }
+    },
+    grids=FULL_GRIDS,
+    choosing_settings={"contrastive": {"steps": 10}, "als": {"sweeps": 2}},
+)
+FULL_LISTS = Preset(["contrastive", "graph", "item-knn", *LIST_METHODS], folds=5)
 
 
 def cases(data: Log, queries: pl.DataFrame, own: object = None) -> Cases:
@@ -82,22 +99,8 @@ TOP_K = Kind(
     baseline="popular",
     stackers={"lightgbm": Reranker(), ALONE: RankFusion()},
     presets={
-        "full": Preset(
-            ["contrastive", "als", "graph", "item-knn", "content", "habits", "popular"],
-            folds=5,
-            settings={
-                "als": {
-                    "rank": 128,
-                    "confidence": 20.0,
-                    "penalty": 100.0,
-                    "sweeps": 4,
-                    "start_rounds": 3,
-                    "popularity_damping": 0.35,
-                }
-            },
-            grids=FULL_GRIDS,
-            choosing_settings={"contrastive": {"steps": 10}, "als": {"sweeps": 2}},
-        ),
+        "full": FULL,
+        "best": FULL,
         "fast": Preset(
             ["graph", "habits", "popular"],
             folds=1,
@@ -120,7 +123,8 @@ TOP_K = Kind(
 TOP_LISTS = replace(
     TOP_K,
     presets={
-        "full": Preset(["contrastive", "graph", "item-knn", *LIST_METHODS], folds=5),
+        "full": FULL_LISTS,
+        "best": FULL_LISTS,
         "fast": Preset(["graph", *LIST_METHODS], folds=1, stacker=ALONE),
     },
 )

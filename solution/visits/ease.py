@@ -27,10 +27,10 @@ class Ease:
     many known users join the columns, which makes it kernel ridge regression.
     """
 
-    strength: Annotated[float, Range(0.1, 10.0, log=True)] = 1.0
+    strength: Annotated[float, Range(0.03, 30.0, log=True)] = 1.0
     user_damping: Annotated[float, Range(0.0, 1.5)] = 0.0
     row_damping: Annotated[float, Range(0.0, 0.5)] = 0.0
-    popularity_damping: Annotated[float, Range(-0.25, 0.75)] = 0.0
+    popularity_damping: Annotated[float, Range(-0.25, 1.0)] = 0.0
     landmarks: Annotated[int, Range(0, 4000, searched=False)] = 0
 
     def fit(self, data: VisitData, context: Context) -> Predict:

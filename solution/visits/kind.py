@@ -5,11 +5,11 @@ import numpy as np
 from features.arrays import Floats
 from features.dataset import VisitData
 from features.matrices import Sparse
-from solution.baselines.implicit_als import ImplicitAls
-from solution.kind import Kind, Preset
+from solution.implicit_als import ImplicitAls
+from solution.kind import Kind, Preset, Settings
 from solution.predictor import Predictor
 from solution.switch import Switch
-from solution.visits.autoencoder import Autoencoder
+from solution.visits.autoencoder import Autoencoder, DeepAutoencoder
 from solution.visits.boosted import BoostedVisits
 from solution.visits.course import ItemItem, TruncatedSvd, UserUser
 from solution.visits.ease import Ease
@@ -20,6 +20,7 @@ from validation.cases import Cases
 PREDICTORS: dict[str, Predictor] = {
     "lightgbm": BoostedVisits(rounds=100, learning_rate=0.08),
     "autoencoder": Autoencoder(),
+    "deep-autoencoder": DeepAutoencoder(),
     "ease": Ease(),
     "ease-weighted": Ease(user_damping=1.0),
     "ease-normalised": Ease(user_damping=0.5, row_damping=0.25),
@@ -30,7 +31,9 @@ PREDICTORS: dict[str, Predictor] = {
     "svd": TruncatedSvd(),
     "als": ImplicitAls(),
 }
-QUICK_PREDICTORS = ["ease-weighted", "user-user", "item-item", "svd"]
+FULL = ["autoencoder", "ease-kernel", "ease-popularity", "als"]
+# Users times columns times epochs: about a minute and a half on one core.
+DEEP_WORK = 1.5e9
 SEGMENT_NAMES = tuple(f"users with {name} visits" for name in segments.ACTIVITY_NAMES)
 
 
@@ -41,14 +44,23 @@ def cases(data: VisitData, visits: Sparse, own: Floats | None = None) -> Cases:
     )
 
 
+def deep_epochs(data: VisitData) -> Settings:
+    cells = len(data.target) * (data.visible.shape[1] + data.target.shape[1])
+    return {
+        "deep-autoencoder": {"epochs": int(np.clip(DEEP_WORK / cells, 5, DeepAutoencoder.epochs))}
+    }
+
+
 VISITS = Kind(
     name="visits",
     predictors=PREDICTORS,
     baseline="user-user",
     stackers={"blend": Blend(), "vote": Vote(), "switch": Switch(Blend())},
     presets={
-        "full": Preset(["autoencoder", "lightgbm", "ease-kernel", *QUICK_PREDICTORS], folds=1),
-        "fast": Preset(QUICK_PREDICTORS, folds=1),
+        "full": Preset(FULL, folds=1),
+        "fast": Preset(["ease-weighted", "ease-popularity"], folds=1),
+        "best": Preset(["deep-autoencoder", "lightgbm", *FULL], folds=2, sized=deep_epochs),
     },
     cases=cases,
+    feature_user="lightgbm",
 )

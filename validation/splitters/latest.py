@@ -10,7 +10,16 @@ from features.arrays import Flags, Floats, Integers
 from features.columns import DAY, ITEM, TIME, USER
 from features.dataset import Dataset, per_dataset
 from validation.sampling import last_rows, random_rows
-from validation.splitters.splitter import HOLDOUT_SEED, MOST_STACKER_ROWS, Fold, Order, Splitter, among_rest, holdout_share, within_limit
+from validation.splitters.splitter import (
+    HOLDOUT_SEED,
+    MOST_STACKER_ROWS,
+    Fold,
+    Order,
+    Splitter,
+    among_rest,
+    holdout_share,
+    within_limit,
+)
 
 CHECK_SHARE = 1 / 3
 LATEST_WEIGHT = 3.0
@@ -83,7 +92,9 @@ class PastOfEachUser(LatestPerUser):
         depths, typical = _depths(data), int(np.median(self.counts[self.counts > 0]))
         steps = depths // np.where(self.counts > 0, self.counts, typical)[users]
         has_past = depths < data.counts(USER, data.known)[users] - 1
-        parts = [np.flatnonzero(has_past & (steps == step)) for step in range(count)]
+        parts: list[Integers] = [
+            np.flatnonzero(has_past & (steps == step)) for step in range(count)
+        ]
         if not len(parts[0]):
             return super().folds(data, count, seed)
         parts[0] = _of_some_users(data, parts[0], MOST_STACKER_ROWS / len(parts[0]), seed)

@@ -27,7 +27,7 @@ def totals(findings: Findings, data: Dataset) -> Iterator[Block]:
         return
     split, cases = findings.split, findings.cases
     probe = replace(pipeline, predictors={}).only([PROBE])
-    probe = probe.configured(pipeline.kind.presets["fast"].settings)
+    probe = probe.configured(pipeline.kind.presets["fast"].sized(data))
     others = {group: builder for group, builder in probe.builders.items() if group != TOTALS}
     probes = {f"{PROBE} with totals": probe, f"{PROBE} without": replace(probe, builders=others)}
     jobs = {label: each.job(PROBE, data) for label, each in probes.items()}

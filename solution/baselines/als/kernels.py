@@ -4,7 +4,7 @@ import numpy as np
 
 from features.arrays import Floats
 from features.compiled import compiled
-from solution.baselines.cells import Cells
+from solution.ratings.cells import Cells
 
 
 @compiled()

@@ -12,8 +12,8 @@ import polars as pl
 from features.arrays import Floats
 from features.columns import PAIR
 from features.dataset import Dataset
-from solution.baselines.cells import Cells
 from solution.predictor import Context, Predict
+from solution.ratings.cells import Cells
 from solution.ratings.damping import Damping, damped
 from solution.settings import Range
 
@@ -25,7 +25,7 @@ class Als:
     user_shrinkage: Annotated[float, Range(0.5, 100.0, log=True)] = 8.0
     business_shrinkage: Annotated[float, Range(0.5, 100.0, log=True)] = 2.5
     damping: Damping = 0.0
-    iterations: Annotated[int, Range(1, 200, searched=False)] = 6
+    iterations: Annotated[int, Range(1, 200, searched=False, effort=True)] = 6
 
     def fit(self, data: Dataset, context: Context) -> Predict:
         from solution.baselines.als.kernels import solve_side

@@ -38,7 +38,7 @@ class Network:
     penalty: Annotated[float, Range(0.1, 1000.0, log=True)] = 1.5
     id_penalty: Annotated[float, Range(0.1, 10000.0, log=True)] = 100.0
     learning_rate: Annotated[float, Range(0.0001, 0.02, log=True)] = 0.002
-    epochs: Annotated[int, Range(1, 200, searched=False)] = 8
+    epochs: Annotated[int, Range(1, 200, searched=False, effort=True)] = 8
 
     def fit(self, data: Dataset, context: Context) -> Predict:
         from solution.baselines.networks.training import outputs, train

@@ -120,9 +120,7 @@ class Chain:
         Many factors turn freely as they are drawn, and their plain mean would fade. So they are
         turned back to the sum of the earlier draws (Schoenemann 1966, orthogonal Procrustes).
         """
-        columns = {
-            side: [pair[n].values for pair in self.products] for n, side in enumerate(PAIR)
-        }
+        columns = {side: [pair[n].values for pair in self.products] for n, side in enumerate(PAIR)}
         if self.factors:
             items = self.factors[ITEM].values
             left, _, right = np.linalg.svd(items.T @ (self.axes * self.bias[ITEM].shares[:, None]))
@@ -137,8 +135,8 @@ class Chain:
         for user, item in self.products:
             means += user.on_unlabelled() * item.on_unlabelled()
         if self.factors:
-            owners = (self.bias[side].unlabelled_owners for side in PAIR)
-            means += kernels.products(*owners, *(self.factors[side].values for side in PAIR))
+            users, items = (self.bias[side].unlabelled_owners for side in PAIR)
+            means += kernels.products(users, items, *(self.factors[side].values for side in PAIR))
         for effect in self.effects:
             means += effect.on_unlabelled()
         return means, np.sqrt(self._row_precision(unlabelled=True))
@@ -155,7 +153,10 @@ class Chain:
     def _weigh_totals(self) -> dict[str, Pull]:
         if not self.totals:
             return {}
-        probabilities, slopes = self.probabilities, self.likelihood.slope(*self._unlabelled_scores())
+        probabilities, slopes = (
+            self.probabilities,
+            self.likelihood.slope(*self._unlabelled_scores()),
+        )
         pulls = {}
         for side, totals in self.totals.items():
             other = OTHER_SIDE[side]

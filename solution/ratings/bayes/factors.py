@@ -40,8 +40,10 @@ class Factors:
         self.values = np.zeros((design.size, rank), np.float32)
         self.own_parts = self.values.copy()
 
-    def redraw(self, other: "Factors", weights: Floats, residuals: Floats, reflection: float) -> None:
-        """Draw new values, where a rating holds their product with `other`'s. Keeps `residuals` true."""
+    def redraw(
+        self, other: "Factors", weights: Floats, residuals: Floats, reflection: float
+    ) -> None:
+        """A rating holds the product of these values and `other`'s. Keeps `residuals` true."""
         self.regression.redraw(self.own_parts, self.scales, self.precisions)
         self.values -= self.own_parts
         by_owner = gather(residuals, self.order)

@@ -12,7 +12,7 @@ import polars as pl
 from features.arrays import Columns, Floats
 from features.builders.common import attach
 from features.builders.random_effects import has_periods, periods
-from features.columns import ITEM, PAIR, USER
+from features.columns import PAIR
 from features.dataset import Dataset
 from solution.predictor import SCORE, Context, Predict, probability_columns
 from solution.settings import Range
@@ -23,10 +23,10 @@ POSITION = "position"
 
 @dataclass(frozen=True)
 class Bayes:
-    rank: Annotated[int, Range(0, 128)] = 6
-    implicit_rank: Annotated[int, Range(4, 64, log=True)] = 24
+    rank: Annotated[int, Range(0, 128, log=True)] = 6
+    implicit_rank: Annotated[int, Range(4, 128, log=True)] = 24
     noise_prior: Annotated[float, Range(2.0, 200.0, log=True)] = 20.0
-    sweeps: Annotated[int, Range(10, 5000, searched=False)] = 100
+    sweeps: Annotated[int, Range(10, 5000, searched=False, effort=True)] = 100
 
     def fit(self, data: Dataset, context: Context) -> Predict:
         from solution.ratings.bayes.chain import Chain
@@ -71,7 +71,8 @@ class FittedBayes:
         from solution.ratings.bayes.kernels import products
         from solution.ratings.bayes.normal import band_probabilities
 
-        means, users, items = self.means, pairs[USER].to_numpy(), pairs[ITEM].to_numpy()
+        means = self.means
+        users, items = (pairs[side].to_numpy().astype(np.uint32) for side in PAIR)
         traits = {
             "user_bias": means["user_bias"][users],
             "item_bias": means["item_bias"][items],
@@ -79,8 +80,7 @@ class FittedBayes:
             "sharpness": np.sqrt(means["user_precision"][users] * means["item_precision"][items]),
         }
         factors = (np.ascontiguousarray(means[f"{side}_factors"].T) for side in PAIR)
-        codes = (each.astype(np.uint32) for each in (users, items))
-        latent = traits["user_bias"] + products(*codes, *factors)
+        latent = traits["user_bias"] + products(users, items, *factors)
         # The draws were averaged for the declared pairs. Others get the average parameters.
         dated = latent + self._period_effects(pairs)
         probabilities = band_probabilities(self.cuts, dated, traits["sharpness"])

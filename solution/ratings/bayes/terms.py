@@ -38,7 +38,7 @@ class Term:
         self.shares = (np.bincount(self.known_owners, minlength=size) / known).astype(np.float32)
         self.rng, self.centre = rng, centre
         self.variance = self.first_variance = variance
-        self.prior_means = np.full(size, centre, np.float32)
+        self.prior_means: Floats = np.full(size, centre, np.float32)
         self.values: Floats = self.prior_means.copy()
         self.regression = Regression(design, 1, variance, rng) if design else None
 
@@ -72,7 +72,14 @@ class Term:
             self.prior_means = observed - errors
         noise = self.rng.standard_normal(len(old), np.float32)
         self.values, squares, trust = _redraw(
-            old, old_means, self.prior_means, precision, slope, noise, np.float32(prior), np.float32(reflection)
+            old,
+            old_means,
+            self.prior_means,
+            precision,
+            slope,
+            noise,
+            np.float32(prior),
+            np.float32(reflection),
         )
         # Left free, the terms' means trade off against each other and the chain drifts.
         self.values -= self.values @ self.shares - self.centre
@@ -103,7 +110,9 @@ def _redraw(
     values, squares, trust = np.empty_like(old), 0.0, 0.0
     for n in range(len(old)):
         posterior = precision[n] + prior
-        step = reflected(posterior, slope[n] - prior * (old[n] - old_means[n]), noise[n], reflection)
+        step = reflected(
+            posterior, slope[n] - prior * (old[n] - old_means[n]), noise[n], reflection
+        )
         values[n] = old[n] + step + (means[n] - old_means[n]) * prior / posterior
         squares += ((slope[n] + precision[n] * (old[n] - means[n])) / posterior) ** 2
         trust += precision[n] / posterior

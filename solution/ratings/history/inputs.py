@@ -21,13 +21,17 @@ PROFILE_SCALE = 0.15
 
 
 class Inputs:
-    def __init__(self, data: Dataset, groups: Collection[str], profiles: Columns, seed: int) -> None:
+    def __init__(
+        self, data: Dataset, groups: Collection[str], profiles: Columns, seed: int
+    ) -> None:
         self.data, self.groups, self.profiles = data, groups, profiles
         self.tokens = [Tokens(data, side, LENGTHS[side], groups, seed) for side in PAIR]
 
     def describe(self, pairs: pl.DataFrame, rows: Integers | None = None) -> list[Floats]:
-        """The user's tokens, the item's, and the pair's own traits. `rows` say which known they are."""
-        histories, summaries = zip(*(side.describe(pairs, rows) for side in self.tokens), strict=True)
+        """Each side's tokens, and the pair's own traits. Known pairs come with their `rows`."""
+        histories, summaries = zip(
+            *(side.describe(pairs, rows) for side in self.tokens), strict=True
+        )
         data = self.data
         own = [np.ones(len(pairs)), *summaries]
         own += [self.profiles[side][pairs[side].to_numpy()] for side in PAIR]
@@ -55,7 +59,7 @@ def profiles_of(data: Dataset, groups: Collection[str], seed: int) -> Columns:
     """For each side, codes by what the Bayesian model knows of them before any rating."""
     profiles = {}
     for side, blocks in prior_blocks(data, groups, PROFILE_RANK, seed).items():
-        columns = [np.empty((len(data.sides.table(side)), 0))]
+        columns: list[Floats] = [np.empty((len(data.sides.table(side)), 0))]
         columns += [b.toarray() * b.shape[1] ** 0.5 for b in blocks if b.shape[1] <= PROFILE_RANK]
         if wide := [block for block in blocks if block.shape[1] > PROFILE_RANK]:
             columns.append(2 * embed(Sparse(sp.hstack(wide)), PROFILE_RANK, seed)[0])

@@ -45,7 +45,7 @@ class Tokens:
         self.past_only = self.timed and is_last.sum() > MOSTLY * len(asked)
 
     def describe(self, pairs: pl.DataFrame, rows: Integers | None) -> tuple[Floats, Floats]:
-        """Pairs by tokens by traits, and a summary for each pair. `rows` say which known they are.
+        """Pairs by tokens by traits, and a summary for each pair. Known pairs have `rows`.
 
         The first trait is one, and padding is all zeros.
         """

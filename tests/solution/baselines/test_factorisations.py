@@ -4,8 +4,8 @@ import surprise
 
 from solution.baselines.als.kernels import solve_side
 from solution.baselines.als.model import Als
-from solution.baselines.cells import Cells
-from solution.baselines.surprise_svd import SurpriseSvd
+from solution.ratings.cells import Cells
+from solution.ratings.surprise_svd import SurpriseSvd
 
 USERS, ITEMS = 60, 50
 

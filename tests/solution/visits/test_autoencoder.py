@@ -8,8 +8,8 @@ import numpy as np
 from features.dataset import VisitData
 from features.matrices import Sparse
 from solution.predictor import Context
+from solution.training import step
 from solution.visits.autoencoder import Autoencoder
-from solution.visits.autoencoder_training import _step
 
 VISITS = (np.random.default_rng(0).random((600, 500)) < 0.05).astype(np.float32)
 
@@ -22,9 +22,9 @@ def probabilities(users=600, **settings):
 
 def test_folds_and_trials_share_one_compilation():
     probabilities()
-    compiled = _step._cache_size()
+    compiled = step._cache_size()
     probabilities(users=70, dropout=0.1, learning_rate=0.01, decay=1.0, epochs=1)
-    assert _step._cache_size() == compiled
+    assert step._cache_size() == compiled
 
 
 def test_fits_side_by_side_give_the_bytes_of_a_fit_alone():

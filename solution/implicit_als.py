@@ -30,7 +30,7 @@ class Factorisation:
     rank: Annotated[int, Range(4, 128, log=True)] = 32
     confidence: Annotated[float, Range(0.5, 50.0, log=True)] = 3.0
     penalty: Annotated[float, Range(1.0, 300.0, log=True)] = 30.0
-    sweeps: Annotated[int, Range(1, 100, searched=False)] = 10
+    sweeps: Annotated[int, Range(1, 100, searched=False, effort=True)] = 10
 
     def factorise(self, matrix: Sparse, seed: int, start: Floats | None = None) -> Floats:
         """The items' factors, from random ones or from a `start`."""

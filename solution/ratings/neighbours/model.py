@@ -16,8 +16,8 @@ from features.builders.common import attach
 from features.columns import ITEM, OTHER_SIDE, PAIR, RATING, USER
 from features.dataset import Dataset
 from features.scale import Scale
-from solution.baselines.cells import Cells
 from solution.predictor import Context, Predict
+from solution.ratings.cells import Cells
 from solution.ratings.damping import Damping, damped
 from solution.settings import Choice, Range
 
@@ -42,7 +42,7 @@ class Neighbours:
     damping: Damping = 0.0
 
     def fit(self, data: Dataset, context: Context) -> Predict:
-        from solution.baselines.neighbours.kernels import weigh_neighbours
+        from solution.ratings.neighbours.kernels import weigh_neighbours
 
         data = damped(data, self.damping)
         own, other = self.among, OTHER_SIDE[self.among]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import surprise
 
-from solution.baselines.neighbours.model import USC_NEIGHBOURS, Neighbours
+from solution.ratings.neighbours.model import USC_NEIGHBOURS, Neighbours
 
 # Users by items; 0 is no rating. Over users 0 to 2, item 0 has a Pearson correlation of
 # 1 with item 1, of 0.5 with item 2, and of -1 with item 3.

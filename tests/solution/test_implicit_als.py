@@ -5,7 +5,7 @@ import pytest
 
 from features.dataset import VisitData
 from features.matrices import Sparse
-from solution.baselines.implicit_als import ImplicitAls
+from solution.implicit_als import ImplicitAls
 from solution.predictor import Context
 
 VISITS = (np.random.default_rng(0).random((60, 25)) < 0.25).astype(np.float32)

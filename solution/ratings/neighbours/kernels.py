@@ -7,7 +7,7 @@ import numpy as np
 
 from features.arrays import Floats, Integers
 from features.compiled import compiled
-from solution.baselines.cells import Cells
+from solution.ratings.cells import Cells
 
 # Sums over the co-raters of two items, whose ratings are x and y.
 COUNT, X, Y, XX, YY, XY = range(6)
