@@ -15,6 +15,8 @@ SCRATCH = Path(tempfile.gettempdir(), "podium-bench")
 SECTIONS = {
     "peers": scores.beside_peers,
     "ratings": scores.other_competitions,
+    "cil": scores.cil_folds,
+    "best": scores.best_preset,
     "top-k": top_k.beside_peers,
     "top-k-sizes": top_k.sizes,
     "top-k-intervals": top_k.intervals,
@@ -23,6 +25,7 @@ SECTIONS = {
     "commands": speed.commands,
     "methods": scores.methods,
     "surprise": scores.beside_surprise,
+    "ranks": ablations.ranks,
     "groups": ablations.feature_groups,
     "rating-stack": ablations.rating_stack,
     "visits-stack": ablations.visits_stack,
@@ -45,8 +48,10 @@ def main(
         raise typer.BadParameter(f"there is no section {min(unknown)!r}")
     # Have numba compile and cache its loops before any clock starts.
     stars = podium.write_sample(scratch / "sample")[1]
-    warming = "bayes,als,item-pearson"
+    warming = "bayes,history,als,item-pearson"
     podium.submit(stars, workdir=scratch / "warm", predictors=warming, preset="fast", cache=False)
+    (high_rank := scratch / "warm.toml").write_text("[bayes]\nrank = 16\n")
+    podium.submit(stars, workdir=scratch / "warm", settings=high_rank, preset="fast", cache=False)
     podium.submit(stars.with_name("top-k"), workdir=scratch / "warm", cache=False)
     for name in sections or SECTIONS:
         publish(name, SECTIONS[name](Kit(kit.resolve(), scratch.resolve())))

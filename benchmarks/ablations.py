@@ -4,13 +4,21 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import polars as pl
+from scipy.stats import sem
+
 import podium
 from benchmarks.kit import Kit
 from benchmarks.pages import Row
+from solution.ratings.capacity import support
 from solution.ratings.kind import RATINGS
 from solution.visits.kind import VISITS
 
 SEED = 1
+VISIT_SEEDS = range(1, 9)
+THINNED = (("movies-ntu", 0.05), ("movies-ntu", 0.15), ("movies-ntu", 0.4), ("movies-ntu", 1.0))
+RANKS = (6, 12, 32, 64)
 GROUPS = (
     *("totals", "implicit", "time", "categories", "chain", "place", "friends", "repeats"),
     *("profile", "attributes", "checkins", "tips", "lexicon"),
@@ -35,13 +43,45 @@ def rating_stack(kit: Kit) -> Iterator[Row]:
 
 
 def visits_stack(kit: Kit) -> Iterator[Row]:
-    places = {name: kit.lay_out(name, SEED) for name in ("visits-yelp", "visits-tv")}
+    """One split's noise exceeds most differences between predictors."""
     usual = VISITS.presets["full"].predictors
+    extras = tuple(name for name in VISITS.predictors if name not in (*usual, "deep-autoencoder"))
     changes = {
-        **_lineups(usual, extras=("ease", "ease-normalised", "ease-popularity", "als")),
+        "none (the score)": {},
+        **_lineups(usual, extras),
         "a vote, no blend": {"stacker": "vote"},
+        "`fast`": {"preset": "fast"},
     }
-    return _compare(kit, places, changes)
+    rows = {label: {"Change": label} for label in changes}
+    for name in ("visits-yelp", "visits-tv"):
+        scores = np.array([_f1s(kit, kit.lay_out(name, seed), changes) for seed in VISIT_SEEDS]).T
+        for label, gains in zip(changes, scores - scores[0], strict=True):
+            rows[label][name] = f"{gains.mean():+.4f} ± {sem(gains):.4f}"
+        rows["none (the score)"][name] = f"{scores[0].mean():.4f}"
+    yield from rows.values()
+
+
+def ranks(kit: Kit) -> Iterator[Row]:
+    for name, share in THINNED:
+        ratings = pl.read_parquet(kit.lay_out(name) / "plain" / "train.parquet")
+        ratings = ratings.sample(fraction=share, seed=SEED)
+        row: dict[str, object] = {"Ratings": f"{share:.0%} of `{name}`"}
+        with kit.workdir() as workdir:
+            for rank in RANKS:
+                (settings := Path(workdir, "rank.toml")).write_text(
+                    f"[bayes]\nrank = {rank}\nsweeps = 100"
+                )
+                model = podium.fit(ratings, predictors="bayes", settings=settings, cache=False)
+                row["Support"] = round(support(model.fitted.data))
+                row[f"Rank {rank}"] = f"{model.estimate:.4f}"
+        yield row
+
+
+def _f1s(kit: Kit, place: Path, changes: Mapping[str, Any]) -> list[float]:
+    with kit.workdir() as workdir:
+        shared: dict[str, Any] = {"workdir": workdir, "metric": "f1"}
+        files = (podium.submit(place / "data", **shared | each).path for each in changes.values())
+        return [podium.score(path, place / "truth.csv").scores["f1"].value for path in files]
 
 
 def _rating_places(kit: Kit) -> dict[str, Path]:

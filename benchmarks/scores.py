@@ -1,6 +1,7 @@
 """Graded scores and whole-process times: beside the peers, and method by method."""
 
 from collections.abc import Iterator
+from statistics import mean
 from typing import Any
 
 import podium
@@ -20,6 +21,11 @@ CONTESTS = {
     "visits-tv": (("f1", "user-f1"), ("ease", "ease-per-user")),
 }
 OTHER_SETS = ("movies-u1", "movies-ua", "movies-ntu", "cil", "flixster", "jokes")
+BEST_SETS = (
+    *((name, "rmse") for name in ("last-phoenix", "stars-phoenix", "stars-herec", "movies-ntu")),
+    ("visits-yelp", "f1"),
+)
+CIL_FOLDS = 5
 
 
 def beside_peers(kit: Kit) -> Iterator[Row]:
@@ -45,7 +51,30 @@ def other_competitions(kit: Kit) -> Iterator[Row]:
             process, path = kit.submit(place, "--preset", preset)
             row[f"`{preset}`"] = cell(kit.grade(place, path, "rmse"), process.seconds)
         estimate = Estimate(process.json["estimate"], *process.json["interval"])
+        process, path = kit.peer("bayes-fm", place)
+        row["`bayes-fm`"] = cell(kit.grade(place, path, "rmse"), process.seconds)
         yield {**row, "Estimate of `full` (95% interval)": estimate}
+
+
+def cil_folds(kit: Kit) -> Iterator[Row]:
+    places = (kit.lay_out("cil", seed) for seed in range(CIL_FOLDS))
+    scores = [kit.grade(place, kit.submit(place)[1], "rmse") for place in places]
+    row = {f"Fold {seed}": f"{score:.4f}" for seed, score in enumerate(scores)}
+    yield {**row, "Mean": f"{mean(scores):.4f}"}
+
+
+def best_preset(kit: Kit) -> Iterator[Row]:
+    for name, metric in BEST_SETS:
+        place = kit.lay_out(name)
+        process, path = kit.submit(place, "--metric", metric, "--preset", "best")
+        weights = (f"`{n}` {share:.0%}" for n, share in process.json["weights"].items() if share)
+        yield {
+            "Set": f"`{name}`",
+            "Metric": metric,
+            "`best`": cell(kit.grade(place, path, metric), process.seconds),
+            "Memory": f"{process.gigabytes:.1f} GB",
+            "Weights": ", ".join(weights),
+        }
 
 
 def methods(kit: Kit) -> Iterator[Row]:

@@ -7,7 +7,11 @@ from typing import Any
 import podium
 from benchmarks.kit import Kit
 from benchmarks.pages import Row
-from benchmarks.scores import CONTESTS
+
+SETS = {
+    **dict.fromkeys(("movies-u1", "jokes", "flixster", "stars-herec"), "rmse"),
+    "visits-yelp": "f1",
+}
 
 POOR_PLUGIN = """
 from solution.ratings.bayes.model import Bayes
@@ -21,13 +25,13 @@ PREDICTORS = {
 
 
 def tuning(kit: Kit) -> Iterator[Row]:
-    for name, (metrics, _) in CONTESTS.items():
-        yield {"Set": f"`{name}`", "Start": "the defaults", **_tuned(kit, name, metric=metrics[0])}
+    for name, metric in SETS.items():
+        yield {"Set": f"`{name}`", "Start": "the defaults", **_tuned(kit, name, metric=metric)}
     (plugin := kit.scratch / "poor.py").write_text(POOR_PLUGIN)
     poor = _tuned(
-        kit, "last-phoenix", metric="rmse", plugins=plugin, predictors="poor-bayes,poor-bias"
+        kit, "stars-herec", metric="rmse", plugins=plugin, predictors="poor-bayes,poor-bias"
     )
-    yield {"Set": "`last-phoenix`", "Start": "poor settings", **poor}
+    yield {"Set": "`stars-herec`", "Start": "poor settings", **poor}
 
 
 def _tuned(kit: Kit, name: str, **options: Any) -> Row:
@@ -37,8 +41,7 @@ def _tuned(kit: Kit, name: str, **options: Any) -> Row:
         before = podium.submit(place / "data", Path(workdir) / "before.csv", **options).path
         adopted = podium.tune(place / "data", trials=30, **options).adopted
         after = podium.submit(place / "data", **options).path
-        truth = place / ("data" if name.startswith("last") else "truth.csv")
-        gain = podium.score(after, truth, before).gains[metric]
+        gain = podium.score(after, place / "truth.csv", before).gains[metric]
         return {
             "Before": f"{kit.grade(place, before, metric):.4f}",
             "After": f"{kit.grade(place, after, metric):.4f}",

@@ -49,7 +49,10 @@ def feature_matrix(columns: Columns, names: list[str], rows: int) -> Floats:
 def _keys(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"feature group {group!r} must return a Polars DataFrame")
-    keys = [key for key in (USER, ITEM, DAY, TIME) if key in frame and key in pairs]
+    keys = [key for key in (USER, ITEM, DAY) if key in frame and key in pairs]
+    # A number of that name is a feature.
+    if TIME in frame and TIME in pairs and frame.schema[TIME] == pairs.schema[TIME]:
+        keys.append(TIME)
     if not keys or frame.select(keys).n_unique() < len(frame):
         raise InputError(
             f"feature group {group!r} must return a `user` or `item` column, or both, "

@@ -53,7 +53,7 @@ class Ratings:
             raise InputError("--with-val needs a validation file whose pairs are not the test's")
         returning = untested if with_val else shared.join(test, PAIR, "anti", maintain_order="left")
 
-        timed = all(map(_has_time_of_day, (train, test)))
+        timed = _has_time_of_day(train) and _has_time_of_day(test)
         asked = train.select(*PAIR, *[DAY] * dated, *[TIME] * timed)
         blank = Dataset(train, asked.clear(), sides, scale)
         return cls(_asking(blank, valid, test), valid, test, returning, tables.names, notes)
@@ -141,7 +141,7 @@ def _without_copies(tables: Tables) -> tuple[pl.DataFrame, pl.DataFrame, pl.Data
 
 
 def _has_time_of_day(rows: pl.DataFrame) -> bool:
-    return TIME in rows and rows[TIME].dt.time().n_unique() > 1
+    return TIME in rows and (len(rows) < 2 or rows[TIME].dt.time().n_unique() > 1)
 
 
 def _asking(data: Dataset, valid: pl.DataFrame, test: pl.DataFrame) -> Dataset:

@@ -3,16 +3,17 @@
 import numpy as np
 
 from features.columns import PAIR
-from features.dataset import Dataset
+from features.dataset import Dataset, per_dataset
 from solution.kind import Settings
 
-# The rank for each support, from the next one down. docs/predictors.md has the measurements.
-SPARSE, DENSE, VERY_DENSE = 12, 32, 80
+# The supports from which the rank steps up. docs/benchmarks.md has the measurements.
+MIDDLING, DENSE, VERY_DENSE = 12, 32, 80
 MOST_RATINGS_AT_FULL_RANK = 3_000_000
 # What a sweep costs for each rating apart from the factors, counted in factors.
 OVERHEAD = 16
 
 
+@per_dataset
 def support(data: Dataset) -> float:
     """The ratings behind each of a typical rating's two rows of factors."""
     users, items = (data.counts(side, data.known)[data.known[side].to_numpy()] for side in PAIR)
@@ -20,7 +21,7 @@ def support(data: Dataset) -> float:
 
 
 def rank_for(data: Dataset) -> int:
-    rank = (6, 12, 32, 64)[np.searchsorted([SPARSE, DENSE, VERY_DENSE], support(data))]
+    rank = (6, 12, 32, 64)[np.searchsorted([MIDDLING, DENSE, VERY_DENSE], support(data))]
     return rank if len(data.known) <= MOST_RATINGS_AT_FULL_RANK else min(rank, 32)
 
 
@@ -36,8 +37,12 @@ def full(data: Dataset) -> Settings:
 
 def best(data: Dataset) -> Settings:
     rank = rank_for(data)
-    return {"bayes": {"rank": rank, "sweeps": _sweeps(data, rank, 4e10, 400)}}
+    return {
+        "bayes": {"rank": rank, "sweeps": _sweeps(data, rank, 3e10, 400 if rank >= 32 else 250)},
+        "history": {"epochs": 7 if len(data.known) > 150_000 else 4},
+    }
 
 
 def _sweeps(data: Dataset, rank: int, work: float, most: int) -> int:
+    """`work` is in sweeps times ratings times factors."""
     return int(np.clip(work / len(data.known) / (rank + OVERHEAD), 100, most))

@@ -72,6 +72,11 @@ def cases(data: Dataset, pairs: pl.DataFrame, own: Floats | None = None) -> Case
     return Cases(users, np.ones(len(users)), segments.by_both(activity, popularity), names, history)
 
 
+def suits(name: str, data: Dataset) -> bool:
+    """With no dates to choose by, the history network sees too little of a long history."""
+    return name != "history" or data.dated or capacity.support(data) < capacity.DENSE
+
+
 @per_dataset
 def _pair_counts(data: Dataset, side: str) -> Integers:
     return data.counts(side, data.pairs)
@@ -93,4 +98,5 @@ RATINGS = Kind(
         "best": Preset(BEST, folds=5, settings=BEST_SETTINGS, sized=capacity.best, past_only=True),
     },
     cases=cases,
+    suits=suits,
 )

@@ -32,6 +32,7 @@ PREDICTORS: dict[str, Predictor] = {
     "als": ImplicitAls(),
 }
 FULL = ["autoencoder", "ease-kernel", "ease-popularity", "als"]
+BEST = ["deep-autoencoder", "ease-kernel", "ease-popularity"]
 # Users times columns times epochs: about a minute and a half on one core.
 DEEP_WORK = 1.5e9
 SEGMENT_NAMES = tuple(f"users with {name} visits" for name in segments.ACTIVITY_NAMES)
@@ -59,7 +60,7 @@ VISITS = Kind(
     presets={
         "full": Preset(FULL, folds=1),
         "fast": Preset(["ease-weighted", "ease-popularity"], folds=1),
-        "best": Preset(["deep-autoencoder", "lightgbm", *FULL], folds=2, sized=deep_epochs),
+        "best": Preset(BEST, folds=2, sized=deep_epochs),
     },
     cases=cases,
     feature_user="lightgbm",

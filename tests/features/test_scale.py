@@ -36,9 +36,7 @@ def test_the_nearest_level_heeds_uneven_gaps():
     assert scale.nearest(np.array([-3, 0.6, 5.4, 5.6, 99])).tolist() == [0, 1, 1, 2, 2]
 
 
-def test_dithering_leaves_a_level_alone_and_keeps_the_mean_between_two():
-    scale, rng = Scale.of(np.array([0.0, 1.0, 10.0])), np.random.default_rng(0)
-    assert scale.dither(np.tile(scale.levels, 99), rng).tolist() == [0, 1, 2] * 99
-    drawn = scale.values[scale.dither(np.full(10_000, 3.0), rng)]
-    assert set(drawn) == {1, 10}
-    assert drawn.mean() == pytest.approx(3, abs=0.1)
+def test_a_rating_between_two_levels_is_shared_so_that_its_mean_stays():
+    scale = Scale.of(np.array([0.0, 1.0, 10.0]))
+    shares = scale.shares(np.array([1.0, 10.0, 3.25]))
+    assert shares.tolist() == [[0, 1, 0], [0, 0, 1], [0, 0.75, 0.25]]

@@ -203,3 +203,41 @@ def test_an_option_that_a_command_does_not_use_is_an_error(sample):
             call()
     with pytest.raises(InputError, match="`user` is for frames"):
         podium.fit(sample / "ratings", user="userId")
+
+
+def test_the_best_preset_is_saved_whole_and_loads_without_a_refit(
+    sample, tables, tmp_path, monkeypatch
+):
+    (brief := tmp_path / "brief.toml").write_text(
+        "[bayes]\nsweeps = 10\n[history]\nepochs = 1\n[lightgbm]\nrounds = 10\n"
+        "[xgboost]\nbags = 1\nlearning_rate = 0.3\n"
+    )
+    options = {"preset": "best", "settings": brief, "workdir": tmp_path}
+    fitted = podium.fit(sample / "ratings", **options)
+    learners = ("bayes", "history", "lightgbm", "svd")
+    assert {*learners} < {*fitted.leaderboard["model"]}
+    expected = fitted.predict(tables["test"])
+    for name in learners:
+        monkeypatch.delattr(type(fitted.fitted.pipeline.predictors[name]), "fit")
+    from_cache = podium.fit(sample / "ratings", **options)
+    for each in (fitted, from_cache):
+        loaded = podium.load(each.save(tmp_path / "best.podium"))
+        np.testing.assert_allclose(loaded.predict(tables["test"]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seconds", [True, False], ids=["times", "dates"])
+def test_the_time_of_day_is_used_where_the_files_have_it(seconds):
+    rng = np.random.default_rng(0)
+    sitting = np.repeat(np.arange(600), 6)
+    rows = pl.DataFrame(
+        {
+            "user": sitting // 10,
+            "item": np.concatenate([rng.permutation(60) for _ in range(60)]),
+            "time": 10**9 + sitting % 10 * 3600 * seconds,
+            "rating": (3 + rng.normal(0, 1, 600)[sitting]).round().clip(1, 5),
+        }
+    ).sample(fraction=1, shuffle=True, seed=0)
+    model = podium.fit(rows[500:], **QUICK)
+    error = np.sqrt(np.mean((model.predict(rows[:500]) - rows["rating"][:500].to_numpy()) ** 2))
+    assert (error < 0.4) if seconds else (error > 0.8)
+    assert np.isfinite(model.predict(rows[:5].drop("time"))).all()

@@ -200,3 +200,12 @@ def test_an_error_is_blamed_on_the_imported_file(sample, cli, tmp_path, where, l
     status, _, error = cli("submit", sample / "stars", "--preset", "fast", *words)
     assert status == 2
     assert f"helper.py, line 2: {cause}" in error
+
+
+def test_in_visits_a_feature_brings_in_the_predictor_that_uses_it(sample, quick, tmp_path):
+    (plugin := tmp_path / "even.py").write_text(
+        "import polars as pl\n"
+        "even = pl.DataFrame({'item': range(9)}).cast(pl.Int32).with_columns(even=pl.first() % 2)\n"
+        "FEATURES = {'even': lambda data, visits: even}\n"
+    )
+    assert "lightgbm" in podium.submit(sample / "visits", plugins=plugin, **quick).weights

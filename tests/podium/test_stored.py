@@ -19,6 +19,10 @@ from podium.store.studies import read_trials
 STORED = Path(__file__).with_name("stored")
 
 
+# The predictors of that release's `fast` preset, where today's differ.
+LINEUPS = {"visits": {"predictors": "ease-weighted,user-user,item-item,svd"}}
+
+
 @pytest.fixture
 def stored(tmp_path):
     with tarfile.open(STORED / "format_1.tar.xz") as archive:
@@ -42,7 +46,7 @@ def test_tuned_settings_are_found_and_used(stored, task):
     (path,) = work.glob(f"tuned/{task}*.toml")
     tables = {k: v for k, v in tomllib.loads(path.read_text()).items() if isinstance(v, dict)}
     wanted = {f"{model}.{n}": v for model, table in tables.items() for n, v in table.items()}
-    result = podium.submit(data / task, preset="fast", workdir=work)
+    result = podium.submit(data / task, preset="fast", workdir=work, **LINEUPS.get(task, {}))
     assert len(wanted) >= 3
     assert wanted.items() <= result.settings.items()
 
@@ -52,9 +56,10 @@ def test_a_study_carries_on_from_its_trials(stored, task):
     data, work = stored
     (study,) = work.glob(f"tuned/{task}*.sqlite")
     earlier = read_trials(study)
-    tuning = podium.tune(data / task, trials=12, preset="fast", workdir=work)
+    options = {"preset": "fast", "workdir": work, **LINEUPS.get(task, {})}
+    tuning = podium.tune(data / task, trials=12, **options)
     assert (tuning.study, tuning.trials, read_trials(study)) == (study, 12, earlier)
-    assert podium.tune(data / task, trials=14, preset="fast", workdir=work).trials == 14
+    assert podium.tune(data / task, trials=14, **options).trials == 14
     assert read_trials(study)[:12] == earlier
 
 

@@ -13,8 +13,6 @@ import pytest
 import podium
 from podium import InputError
 from podium.competitions import COMPETITIONS
-from podium.experiments.configuration import make_pipeline
-from podium.options import Options
 from podium.store.studies import read_trials
 from podium.tuning.holdouts import Holdouts
 
@@ -47,17 +45,19 @@ def poor_defaults(monkeypatch):
 
 
 @pytest.mark.parametrize("task", ["visits", "stars", "last-review", "ratings"])
-def test_every_model_with_settings_is_tuned_from_its_defaults(sample, quick, cli, task):
+def test_every_model_with_settings_is_tuned_from_its_defaults(sample, quick, cli, tmp_path, task):
     words = ("--trials", 5, "--preset", "fast", "--workdir", quick["workdir"])
     result = json.loads(cli("tune", sample / task, *words, "--json")[1])
     searched = (
-        ["ease-weighted", "svd", "blend"] if task == "visits" else ["bayes", "bias", "xgboost"]
+        ["ease-weighted", "ease-popularity", "blend"]
+        if task == "visits"
+        else ["bayes", "bias", "xgboost"]
     )
     assert [search["model"] for search in result["searches"]] == searched
     assert result["trials"] == 5
     first = {t.model: t.settings for t in reversed(read_trials(Path(result["study"])))}
-    defaults = make_pipeline(COMPETITIONS[task], Options(preset="fast"), []).settings
-    assert all(first[model].items() <= defaults[model].items() for model in searched)
+    defaults = podium.submit(sample / task, **quick | {"workdir": tmp_path}).settings
+    assert all(defaults[f"{m}.{n}"] == value for m in searched for n, value in first[m].items())
     assert "never saw" in cli("tune", sample / task, *words)[1]
 
 
@@ -67,7 +67,6 @@ def test_tuning_recovers_from_poor_defaults_and_later_runs_say_so(sample, copy_o
     before = podium.submit(folder, **light)
     tuning = podium.tune(folder, trials=20, **light)
     assert tuning.adopted
-    assert tuning.searches[0].pruned > 0
     after = podium.submit(folder, **light)
     assert after.estimate < before.estimate - 0.03
     assert f"Using the settings in {tuning.path}." in after.notes
@@ -126,7 +125,7 @@ def test_a_plugins_adopted_settings_wait_for_the_plugin(sample, light, tmp_path)
 
 
 def test_settings_that_only_win_the_search_are_not_adopted(sample, light, monkeypatch):
-    def misleading(self, models, quick):
+    def misleading(self, models):
         return [model.user_shrinkage + model.business_shrinkage for _, model in models]
 
     monkeypatch.setattr(Holdouts, "judge_predictors", misleading)

@@ -32,8 +32,9 @@ def split(folder):
 def quick(task, name):
     """The predictor with less of whatever only trades time for score."""
     model = PREDICTORS[task][name]
-    efforts = {"sweeps": 20, "rounds": 30}
-    return configure(model, {k: v for k, v in efforts.items() if k in settings_of(model)})
+    efforts = {"sweeps": 20, "rounds": 30, "epochs": 20}
+    usual = settings_of(model)
+    return configure(model, {k: min(v, usual[k]) for k, v in efforts.items() if k in usual})
 
 
 def context(task):

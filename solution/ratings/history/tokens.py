@@ -10,7 +10,6 @@ from features.columns import OTHER_SIDE, PAIR, RATING, TIME
 from features.dataset import Dataset
 from features.matrices import cell_keys
 from features.timeline import clock
-from solution.ratings.history.likeness import likenesses
 
 SHRINKAGE = 4
 # The share of the unlabelled pairs that must follow their side's ratings, for time to run one way.
@@ -27,6 +26,8 @@ class Tokens:
     def __init__(
         self, data: Dataset, side: str, length: int, groups: Collection[str], seed: int
     ) -> None:
+        from solution.ratings.history.likeness import likenesses
+
         self.side, self.length, self.data, known = side, length, data, data.known
         self.timed = "time" in groups and data.dated
         other = OTHER_SIDE[side]

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from features.biases import Biases
+from features.scale import Scale
 from features.yelp.builders import YELP_BUILDERS
 from solution.predictor import PROBABILITY, Context
 from solution.ratings.bayes.model import Bayes
@@ -37,8 +38,11 @@ def planted(yelp_data):
     return Planted(yelp_data)
 
 
-def answer(data, pairs=None):
-    predict = Bayes(sweeps=60, noise_prior=4.0).fit(data, Context(0, YELP_BUILDERS))
+either_sampler = pytest.mark.parametrize("rank", [6, 16], ids=["singly", "side by side"])
+
+
+def answer(data, pairs=None, rank=6):
+    predict = Bayes(rank=rank, sweeps=60, noise_prior=4.0).fit(data, Context(0, YELP_BUILDERS))
     return predict(data.unlabelled if pairs is None else pairs)
 
 
@@ -52,8 +56,9 @@ def test_the_bias_model_recovers_the_biases(planted):
     assert correlation(biases.item[:ITEMS], planted.item_bias) > 0.95
 
 
-def test_bayes_recovers_biases_tastes_and_noise_levels(planted):
-    found = answer(planted.data)
+@either_sampler
+def test_bayes_recovers_biases_tastes_and_noise_levels(planted, rank):
+    found = answer(planted.data, rank=rank)
     assert correlation(found["user_bias"], planted.user_bias[planted.users]) > 0.92
     assert correlation(found["item_bias"], planted.item_bias[planted.items]) > 0.95
     taste = found["latent"] - found["user_bias"] - found["item_bias"]
@@ -61,8 +66,9 @@ def test_bayes_recovers_biases_tastes_and_noise_levels(planted):
     assert correlation(1 / found["sharpness"], planted.noise[planted.users]) > 0.8
 
 
-def test_bayes_probabilities_are_calibrated(planted):
-    found = answer(planted.data)
+@either_sampler
+def test_bayes_probabilities_are_calibrated(planted, rank):
+    found = answer(planted.data, rank=rank)
     probabilities = np.column_stack([found[f"{PROBABILITY}{level}"] for level in range(5)])
     happened = planted.truth[:, None] == np.arange(1, 6)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-4)
@@ -84,7 +90,23 @@ def test_exact_totals_give_away_a_users_only_hidden_rating(planted, yelp_data):
     assert error(data) < 0.3 < 0.6 < error(replace(data, sides=data.sides.without_totals()))
 
 
-def test_bayes_answers_for_pairs_that_it_was_not_told_of(planted):
+@either_sampler
+def test_bayes_answers_for_pairs_that_it_was_not_told_of(planted, rank):
     untold = replace(planted.data, unlabelled=planted.data.unlabelled.clear())
-    scores = answer(untold, planted.data.unlabelled)["score"]
-    assert correlation(scores, answer(planted.data)["score"]) > 0.98
+    scores = answer(untold, planted.data.unlabelled, rank)["score"]
+    assert correlation(scores, answer(planted.data, rank=rank)["score"]) > 0.98
+
+
+def test_a_high_rank_finds_many_factors_in_continuous_ratings(rating_data):
+    rng, noise = np.random.default_rng(0), 4.0
+    users, items = np.divmod(rng.permutation(200 * 150)[:24_000], 150)
+    tastes = rng.normal(0, 1.5, (200, 14)) @ rng.normal(0, 1.5, (14, 150))
+    ratings = 50 + tastes[users, items] + rng.normal(0, noise, len(users))
+    rows = list(zip(users.tolist(), items.tolist(), ratings.tolist(), strict=True))
+    data = rating_data(rows, scale=Scale.of(ratings)).hold_out(np.arange(ASKED))
+
+    def error(rank):
+        scores = Bayes(rank=rank, sweeps=60).fit(data, Context())(data.unlabelled)["score"]
+        return np.sqrt(np.mean((scores - ratings[:ASKED]) ** 2))
+
+    assert error(32) < 1.25 * noise < 1.5 * noise < error(6)

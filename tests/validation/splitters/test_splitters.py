@@ -120,3 +120,16 @@ def test_users_with_equal_visits_are_never_parted():
         held, kept = ({*map(bytes, rows.toarray())} for rows in (fold.queries, fold.train.visible))
         assert held
         assert not held & kept
+
+
+def test_past_only_folds_see_no_later_rating_of_their_users(chosen):
+    data, splitter = chosen("latest of each user")
+    folds = splitter.past_only().folds(data, 3, 0)
+    assert len(folds) > 1
+    assert_every_split_apart(data, splitter.past_only())
+    for fold in folds:
+        first = data.known[fold.rows].group_by("user").agg(first=TIME.min())
+        earlier = fold.train.known.join(first, "user")
+        assert earlier["user"].n_unique() == len(first)
+        assert (earlier["time"] <= earlier["first"]).all()
+        assert len(fold.train.pairs) == len(data.pairs)
