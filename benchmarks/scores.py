@@ -1,8 +1,11 @@
 """Graded scores and whole-process times: beside the peers, and method by method."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import mean
 from typing import Any
+
+import polars as pl
 
 import podium
 from benchmarks.kit import Kit
@@ -11,7 +14,7 @@ from benchmarks.surprise_counterparts import compare
 from podium.competitions import COMPETITIONS
 from validation.intervals import Estimate
 
-RATING_PEERS = ("boosted", "bayes-fm", "duo")
+RATING_PEERS = ("boosted", "bayes-fm")
 CONTESTS = {
     "stars-phoenix": (("rmse",), RATING_PEERS),
     "stars-herec": (("rmse",), RATING_PEERS),
@@ -41,7 +44,20 @@ def beside_peers(kit: Kit) -> Iterator[Row]:
                 f"`{peer}` {cell(kit.grade(place, path, metric), process.seconds)}"
                 for peer, (process, path) in rivals.items()
             )
+            if peers == RATING_PEERS:
+                duo = _mean_file(place, [path for _, path in rivals.values()])
+                seconds = sum(process.seconds for process, _ in rivals.values())
+                row["Peers"] += f"; `duo` {cell(kit.grade(place, duo, metric), seconds)}"
             yield row
+
+
+def _mean_file(place: Path, paths: list[Path]) -> Path:
+    tables = [pl.read_csv(path, infer_schema=False) for path in paths]
+    scores = pl.mean_horizontal(
+        table[:, -1].cast(pl.Float64).alias(str(n)) for n, table in enumerate(tables)
+    )
+    tables[0].with_columns(scores.alias(tables[0].columns[-1])).write_csv(path := place / "duo.csv")
+    return path
 
 
 def other_competitions(kit: Kit) -> Iterator[Row]:

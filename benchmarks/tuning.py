@@ -39,12 +39,11 @@ def _tuned(kit: Kit, name: str, **options: Any) -> Row:
     with kit.workdir() as workdir:
         options |= {"workdir": workdir, "preset": "fast"}
         before = podium.submit(place / "data", Path(workdir) / "before.csv", **options).path
-        adopted = podium.tune(place / "data", trials=30, **options).adopted
+        tuned = podium.tune(place / "data", trials=30, **options)
         after = podium.submit(place / "data", **options).path
-        gain = podium.score(after, place / "truth.csv", before).gains[metric]
         return {
             "Before": f"{kit.grade(place, before, metric):.4f}",
             "After": f"{kit.grade(place, after, metric):.4f}",
-            "Adopted": "yes" if adopted else "no",
-            "Gain (95% interval)": gain,
+            "Adopted": "yes" if tuned.adopted else "no",
+            "Gain on the check rows (95% interval)": tuned.gain,
         }

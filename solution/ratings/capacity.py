@@ -38,8 +38,8 @@ def full(data: Dataset) -> Settings:
 def best(data: Dataset) -> Settings:
     rank = rank_for(data)
     return {
-        "bayes": {"rank": rank, "sweeps": _sweeps(data, rank, 3e10, 400 if rank >= 32 else 250)},
-        "history": {"epochs": 7 if len(data.known) > 150_000 else 4},
+        "bayes": {"rank": rank, "sweeps": _sweeps(data, rank, 3e10, 400 if rank >= 32 else 200)},
+        "history": {"epochs": 8 if len(data.known) > 150_000 else 4},
     }
 
 

@@ -17,7 +17,7 @@ from solution.ratings.history.tokens import Tokens
 LENGTHS = {USER: 32, ITEM: 40}
 PROFILE_RANK = 16
 # Faint, or the network tells users apart by their profiles, and learns their ratings by heart.
-PROFILE_SCALE = 0.15
+PROFILE_SCALE = 0.05
 
 
 class Inputs:

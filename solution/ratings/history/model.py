@@ -21,10 +21,10 @@ ROWS_AT_ONCE = 16_384
 
 @dataclass(frozen=True)
 class HistoryNetwork:
-    width: Annotated[int, Range(8, 96, log=True)] = 32
+    width: Annotated[int, Range(8, 96, log=True)] = 48
     learning_rate: Annotated[float, Range(0.001, 0.02, log=True)] = 0.004
-    decay: Annotated[float, Range(0.01, 1.0, log=True)] = 0.1
-    epochs: Annotated[int, Range(1, 50, searched=False, effort=True)] = 7
+    decay: Annotated[float, Range(0.01, 1.0, log=True)] = 0.03
+    epochs: Annotated[int, Range(1, 50, searched=False, effort=True)] = 8
 
     def fit(self, data: Dataset, context: Context) -> Predict:
         from solution.ratings.history.network import train
