@@ -19,6 +19,7 @@ from podium.store.cache import Cache
 from podium.store.digests import digest
 from solution.batches import threads
 from solution.fits import Fit, Job, Key, Output, run_fit
+from solution.predictor import Restorable
 
 
 class Workers(Protocol):
@@ -98,6 +99,8 @@ class CachedRunner:
 
 def portable(output: Output) -> Output:
     """Without a fitted model that can live only in the process that made it."""
+    if isinstance(output.fitted, Restorable):
+        return replace(output, fitted=output.fitted.parameters)
     return output if is_storable(output.fitted) else replace(output, fitted=None)
 
 

@@ -69,6 +69,8 @@ def with_tuned(pipeline: Pipeline, tuned: Tuned, named: bool) -> tuple[Pipeline,
         configured = pipeline.configured(tuned.settings)
     except InputError as error:
         raise InputError.at(tuned.path, None, str(error)) from error
+    idle = (name for name in tuned.settings if name in known and name not in pipeline.models)
     return configured, [
-        f"Its settings of {name!r} wait for a plug-in of that name." for name in unknown
+        *(f"Its settings of {name!r} wait for a run that has that model." for name in idle),
+        *(f"Its settings of {name!r} wait for a plug-in of that name." for name in unknown),
     ]

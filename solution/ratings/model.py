@@ -107,12 +107,14 @@ class RatingModel:
         return pipeline.decide(stack, columns, data, queries)
 
     def _member(self, name: str) -> Predict:
-        if name not in self.members:
-            self.members[name] = self.pipeline.fit_member(name, self.data)
-        if isinstance(stored := self.members[name], Parameters):
-            model: Any = self.pipeline.members[name]
-            predict = model.restore(stored.learnt, self.data, self.pipeline.context(name))
-            self.members[name] = Restorable(predict, stored)
+        pipeline, member = self.pipeline, self.members.get(name)
+        # A plug-in may pass on what one of Podium's predictors learnt, and have no `restore`.
+        if isinstance(member, Parameters) and name not in pipeline.plugged_predictors:
+            model: Any = pipeline.members[name]
+            predict = model.restore(member.learnt, self.data, pipeline.context(name))
+            self.members[name] = Restorable(predict, member)
+        elif member is None or isinstance(member, Parameters):
+            self.members[name] = pipeline.fit_member(name, self.data)
         return self.members[name]
 
 

@@ -241,3 +241,19 @@ def test_the_time_of_day_is_used_where_the_files_have_it(seconds):
     error = np.sqrt(np.mean((model.predict(rows[:500]) - rows["rating"][:500].to_numpy()) ** 2))
     assert (error < 0.4) if seconds else (error > 0.8)
     assert np.isfinite(model.predict(rows[:5].drop("time"))).all()
+
+
+def test_a_plugin_that_wraps_a_predictor_of_podiums_is_refitted_on_loading(tables, tmp_path):
+    (plugin := tmp_path / "wrapped.py").write_text(
+        "from dataclasses import dataclass\n"
+        "from solution.ratings.boosted import BoostedRatings\n"
+        "@dataclass(frozen=True)\n"
+        "class Wrapped:\n"
+        "    def fit(self, data, context):\n"
+        "        return BoostedRatings(rounds=10).fit(data, context)\n"
+        "PREDICTORS = {'wrapped': Wrapped()}\n"
+    )
+    options = {"plugins": plugin, "predictors": "wrapped", "stacker": "blend"}
+    fitted = podium.fit(tables["train"], **options, **QUICK)
+    loaded = podium.load(fitted.save(tmp_path / "wrapped.podium"), plugins=[plugin])
+    np.testing.assert_array_equal(loaded.predict(tables["test"]), fitted.predict(tables["test"]))

@@ -76,3 +76,11 @@ def test_a_saved_top_k_model_lists_what_it_did():
     assert top["score"].to_list() == pytest.approx(
         [0.135, 0.135, 0.123, 0.046, 0.044, 0.043], abs=5e-3
     )
+
+
+def test_settings_of_a_predictor_that_left_the_preset_are_named(stored):
+    data, work = stored
+    (path,) = work.glob("tuned/visits*.toml")
+    path.write_text("[svd]\nrank = 5\n")
+    notes = podium.submit(data / "visits", preset="fast", workdir=work).notes
+    assert "Its settings of 'svd' wait for a run that has that model." in notes

@@ -41,6 +41,7 @@ class Tokens:
         self.totals = np.vstack([np.zeros(2), self.ratings[:, :2].cumsum(axis=0, dtype=float)])
         self.likenesses = list(likenesses(data, other, groups, seed))
         self.everyone = np.sort(self._keys(data.pairs))
+        self.everyones_starts = np.concatenate([[0], data.counts(side, data.pairs).cumsum()])
         asked = data.unlabelled
         is_last = self._places(asked) == self.starts[asked[side].to_numpy() + 1]
         self.past_only = self.timed and is_last.sum() > MOSTLY * len(asked)
@@ -85,7 +86,7 @@ class Tokens:
     def _rhythm(self, owners: Integers, keys: Integers) -> list[Floats]:
         """Where the pair stands among all of its side's, with a rating or without."""
         times = self.everyone
-        start, end = (np.searchsorted(times, cell_keys(owners + n, -(2**31))) for n in (0, 1))
+        start, end = self.everyones_starts[owners], self.everyones_starts[owners + 1]
         before, after = (np.searchsorted(times, keys, way) for way in ("left", "right"))
         gaps = (
             (times.take(at, mode="clip") - keys) * exists
