@@ -17,7 +17,7 @@ from solution.visits.kind import VISITS
 
 SEED = 1
 VISIT_SEEDS = range(1, 9)
-THINNED = (("movies-ntu", 0.05), ("movies-ntu", 0.15), ("movies-ntu", 0.4), ("movies-ntu", 1.0))
+KEPT_SHARES = (0.05, 0.15, 0.35, 0.7)
 RANKS = (6, 12, 32, 64)
 GROUPS = (
     *("totals", "implicit", "time", "categories", "chain", "place", "friends", "repeats"),
@@ -62,10 +62,10 @@ def visits_stack(kit: Kit) -> Iterator[Row]:
 
 
 def ranks(kit: Kit) -> Iterator[Row]:
-    for name, share in THINNED:
-        ratings = pl.read_parquet(kit.lay_out(name) / "plain" / "train.parquet")
+    for share in KEPT_SHARES:
+        ratings = pl.read_parquet(kit.lay_out("movies-ntu") / "plain" / "train.parquet")
         ratings = ratings.sample(fraction=share, seed=SEED)
-        row: dict[str, object] = {"Ratings": f"{share:.0%} of `{name}`"}
+        row: dict[str, object] = {"Ratings kept": f"{share:.0%}"}
         with kit.workdir() as workdir:
             for rank in RANKS:
                 (settings := Path(workdir, "rank.toml")).write_text(
