@@ -51,6 +51,8 @@ class Ratings:
         untested = valid.join(test, PAIR, how="anti", maintain_order="left")
         if with_val and len(untested) * 2 <= len(valid):
             raise InputError("--with-val needs a validation file whose pairs are not the test's")
+        if with_val and dated and TIME not in valid:
+            raise InputError("--with-val needs dates in the validation table, as the others have")
         returning = untested if with_val else shared.join(test, PAIR, "anti", maintain_order="left")
 
         timed = _has_time_of_day(train) and _has_time_of_day(test)

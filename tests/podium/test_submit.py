@@ -171,3 +171,12 @@ def test_bad_input_exits_with_2_and_keeps_users_text_harmless(tmp_path, cli):
     status, out, error = cli("submit", folder, "--workdir", tmp_path, "--json")
     assert (status, out) == (2, "")
     assert "[bold]\\x1b[31m/yelp_train.csv, line 2: stars is '7'" in error
+
+
+def test_an_undated_validation_table_cannot_join_dated_training_rows(copy_of, quick):
+    folder = copy_of("ratings")
+    train = pl.read_csv(folder / "train.csv")
+    train[300:].write_csv(folder / "train.csv")
+    train[:300].drop("timestamp").write_csv(folder / "val.csv")
+    with pytest.raises(podium.InputError, match="needs dates in the validation table"):
+        podium.submit(folder, with_val=True, **quick)
