@@ -28,9 +28,9 @@ def train(
     return jax.device_get(weights)
 
 
-def batched(rows: Integers) -> Integers:
+def batched(rows: Integers, size: int = BATCH) -> Integers:
     """The last batch is filled up from the first."""
-    return np.resize(rows, (-(-len(rows) // BATCH), BATCH))
+    return np.resize(rows, (-(-len(rows) // size), size))
 
 
 def shuffled_batches(size: int, epochs: int, rng: np.random.Generator) -> Integers:

@@ -10,6 +10,7 @@ import optax
 
 from features.arrays import Floats, Integers
 from solution.jax_setup import on_device
+from solution.training import batched
 
 # Arrays with an entry for each pair, by name.
 Batch: TypeAlias = dict[str, Any]
@@ -45,7 +46,7 @@ def train(
     state = jax.jit(optax.scale_by_adam().init)(weights)
     least, best_epoch = np.inf, 0
     for epoch in range(epochs):
-        for rows in _batches(rng.permutation(size)):
+        for rows in batched(rng.permutation(size), BATCH):
             weights, average, state = _step(
                 weights, average, state, _take(examples, rows), learning_rate, per_example
             )
@@ -60,7 +61,7 @@ def train(
 def outputs(weights: Weights, batch: Batch) -> Floats:
     """Rows by outputs: a logit for each level, or the standardised rating."""
     size, width = batch["start"].shape
-    parts = [_forward(weights, _take(batch, rows)) for rows in _batches(np.arange(size))]
+    parts = [_forward(weights, _take(batch, rows)) for rows in batched(np.arange(size), BATCH)]
     return np.concatenate([np.empty((0, width), np.float32), *parts])[:size]
 
 
@@ -106,11 +107,6 @@ def _step(
     weights = jax.tree.map(lambda old, direction: old - rate * direction, weights, directions)
     share = 1 / jnp.minimum(state.count, AVERAGED_STEPS)
     return weights, optax.incremental_update(weights, average, share), state
-
-
-def _batches(rows: Integers) -> Integers:
-    """The last batch is filled up from the first."""
-    return np.resize(rows, (-(-len(rows) // BATCH), BATCH))
 
 
 def _take(batch: Batch, rows: Integers) -> Batch:

@@ -31,13 +31,13 @@ class Tokens:
         self.side, self.length, self.data, known = side, length, data, data.known
         self.timed = "time" in groups and data.dated
         other = OTHER_SIDE[side]
-        order = pl.arg_sort_by(side, self._clock(known), *[TIME] * (TIME in known), other)
-        self.order = known.select(order).to_series().to_numpy()
-        self.places = np.argsort(self.order)
+        by_time = pl.arg_sort_by(side, self._clock(known), *[TIME] * (TIME in known), other)
+        order = known.select(by_time).to_series().to_numpy()
+        self.places = np.argsort(order)
         self.starts = np.concatenate([[0], data.counts(side, known).cumsum()])
-        self.keys = self._keys(known)[self.order]
-        self.partners = known[other].to_numpy()[self.order]
-        self.ratings = _rating_traits(data, other)[self.order]
+        self.keys = self._keys(known)[order]
+        self.partners = known[other].to_numpy()[order]
+        self.ratings = _rating_traits(data, other)[order]
         self.totals = np.vstack([np.zeros(2), self.ratings[:, :2].cumsum(axis=0, dtype=float)])
         self.likenesses = list(likenesses(data, other, groups, seed))
         self.everyone = np.sort(self._keys(data.pairs))
