@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Final, Protocol, Self
+from typing import ClassVar, Final, Protocol, Self
 
 import numpy as np
 
@@ -48,6 +48,9 @@ class MetaFeatures:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Stack:
     """A fitted stacker, with its shares by predictor and by feature group, and its choices."""
+
+    # In words, with a place for the predictors and their shares.
+    method: ClassVar[str] = "a weighted mean of {}"
 
     weights: dict[str, float]
     importance: dict[str, float] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """Switching: each segment goes to the predictor that did best there out of fold."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -44,6 +45,8 @@ class FittedSwitch(Stack):
 
     stacks: dict[str, Stack]
     winners: Integers
+
+    method: ClassVar[str] = "one predictor for each segment, with these shares of the rows: {}"
 
     def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
         decisions = np.array(_decisions(self.stacks, meta, metric))

@@ -49,6 +49,10 @@ class Estimate:
         ]
         return type(self)(*(max(each + by, 0) for each in (self.value, *ends)))
 
+    def negated(self) -> Self:
+        """A gain, as the other side sees it."""
+        return type(self)(-self.value, *(-end for end in reversed(self.interval or ())))
+
     def scaled(self, factor: float) -> Self:
         """For a share, which cannot pass one."""
         return type(self)(

@@ -29,6 +29,22 @@ app = typer.Typer(
 app.add_typer(models.app)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("podium", version("podium"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None: ...
+
+
 @app.command()
 @with_flags(*FITTING)
 def submit(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:

@@ -22,7 +22,9 @@ def show(result: Any, as_json: bool) -> None:
 
 
 def complain(message: object) -> None:
-    print(f"podium: {printable(message)}", file=sys.stderr)
+    """Further lines are indented, so that none can pass for a message of its own."""
+    lines = map(printable, str(message).strip().split("\n"))
+    print("podium:", "\n  ".join(lines), file=sys.stderr)
 
 
 def _print_table(content: Table) -> None:

@@ -43,7 +43,7 @@ class Score(Result):
         yield from (f"{name}: {estimate}" for name, estimate in self.scores.items())
         yield from self._course()
         for name, gain in self.gains.items():
-            yield f"Against the other file, {name} is {phrases.comparison(gain)}."
+            yield f"Against the other file, this one's {name} is {phrases.comparison(gain)}."
 
     def in_notebook(self) -> Iterator[str | Table]:
         yield next(self.summary())

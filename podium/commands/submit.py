@@ -16,7 +16,7 @@ from podium.options import Options
 from podium.store.cache import Cache
 from podium.store.files import require_writable, write_whole
 from podium.store.inputs import Inputs
-from podium.store.runs import RECORD, keep_run, runs_folder
+from podium.store.runs import RECORD, keep_run, run_behind, runs_folder
 from podium.store.tuned import settings_files
 from podium.store.versions import versions
 
@@ -43,6 +43,7 @@ class Submission(Result):
     scores: dict[str, list[Any]]
     measured: dict[str, float]
     course: dict[str, Any]
+    stack: str
     weights: dict[str, float]
     choices: dict[str, str]
     settings: dict[str, Any]
@@ -57,8 +58,7 @@ class Submission(Result):
         others = {name: row[0] for name, row in self.scores.items() if name != self.metric}
         yield f"Also: {phrases.listed(others, '.4f')}."
         yield from phrases.course(self.course)
-        weights = {name: weight for name, weight in self.weights.items() if weight}
-        yield f"Stack: {self.settings['stacker']} over {phrases.listed(weights, '.0%')}."
+        yield f"The stack is {self.stack}."
         yield from phrases.choices(self.choices)
         yield from (*self.notes, f"Kept as run {self.run}.", "")
 
@@ -88,12 +88,10 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     path = out or options.workdir / entry.name
     require_output(path, entry.digests, options)
 
-    seconds, facts, settings = (
-        round(time.perf_counter() - start, 2),
-        entry.facts,
-        settings_files(options),
-    )
-    test, used = options.test and options.test.absolute(), {path.absolute() for path in settings}
+    seconds = round(time.perf_counter() - start, 2)
+    facts = entry.facts | {"notes": [*entry.facts["notes"], *_replacing(path, folder, options)]}
+    test = options.test and options.test.absolute()
+    used = {path.absolute() for path in settings_files(options)}
     read = {"--test" if p == test else p.name: d for p, d in entry.digests.items() if p not in used}
     run = keep_run(
         options.workdir,
@@ -108,6 +106,12 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     )
     write_whole(path, entry.content)
     return Submission(path=path, seconds=seconds, run=run.id, fitted=fitted, **facts)
+
+
+def _replacing(path: Path, folder: Path, options: Options) -> Iterator[str]:
+    if (run := run_behind(options.workdir, path)) and Path(run.data) != folder.resolve():
+        kept = runs_folder(options.workdir) / run.id / run.file
+        yield f"This replaced the submission for another folder, {run.data}. It is kept as {kept}."
 
 
 def _key(folder: Path, options: Options, plugins: Sequence[Plugin]) -> str:

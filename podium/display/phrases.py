@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from validation.intervals import Estimate
 
 
-def interval(ends: Sequence[float] | None, style: str = ".4f", of: str = "") -> str:
-    return f"95% interval{of} {ends[0]:{style}} to {ends[1]:{style}}" if ends else "no interval"
+def interval(ends: Sequence[float] | None, style: str = ".4f") -> str:
+    return f"95% interval {ends[0]:{style}} to {ends[1]:{style}}" if ends else "no interval"
 
 
 def estimated(metric: str, value: float, ends: Sequence[float] | None, basis: str) -> str:
@@ -23,10 +23,22 @@ def noise(gain: "Estimate") -> str:
     return "more than noise" if gain.excludes_zero else "within noise"
 
 
+def change(gain: float) -> str:
+    """In words, since a sign would mean better for one metric and worse for another."""
+    if not round(gain, 4):
+        return "no different"
+    return f"{abs(gain):.4f} {'worse' if gain < 0 else 'better'}"
+
+
+def span(gain: "Estimate") -> str:
+    ends = " to ".join(map(change, gain.interval or ()))
+    return f"95% interval from {ends}" if ends else "no interval"
+
+
 def comparison(gain: "Estimate") -> str:
-    direction = "worse" if gain.value < 0 else "better"
-    ends = interval(gain.interval, "+.4f", " of the gain")
-    return f"{direction} by {abs(gain.value):.4f} ({ends}): {noise(gain)}"
+    if not any(round(each, 4) for each in (gain.value, *(gain.interval or ()))):
+        return change(0)
+    return f"{change(gain.value)} ({span(gain)}): {noise(gain)}"
 
 
 def listed(numbers: dict[str, Any], style: str, between: str = " ") -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from podium.display.phrases import noise
+from podium.display.phrases import change, noise
 from podium.display.results import Table
 from podium.experiments.configuration import STACK
 from podium.experiments.evaluation import Evaluation
@@ -47,12 +47,12 @@ def as_table(entries: Sequence[Entry], metric: str) -> Table:
         (
             entry.name,
             entry.score,
-            entry.behind and f"{entry.behind.value:+.4f}, {noise(entry.behind)}",
+            entry.behind and f"{change(-entry.behind.value)}, {noise(entry.behind)}",
             None if entry.weight is None else f"{entry.weight:.0%}",
             f"{entry.seconds:.1f}",
         )
         for entry in entries
     ]
     return Table(
-        ["Model", f"{metric} (95% interval)", "Behind the stack by", "Weight", "Seconds"], rows
+        ["Model", f"{metric} (95% interval)", "Against the stack", "Weight", "Seconds"], rows
     )

@@ -8,6 +8,7 @@ from podium.experiments.experiment import Experiment
 from podium.experiments.leaks import require_no_leak
 from podium.store.files import drafting
 from solution.predictor import SCORE
+from solution.stacking import Stack
 from validation.formats import Format
 
 
@@ -27,6 +28,7 @@ def facts_of(experiment: Experiment) -> dict[str, Any]:
     """What JSON can hold."""
     competition, split, options = experiment.competition, experiment.split, experiment.options
     evaluation, pipeline = experiment.evaluation, experiment.pipeline
+    stack = evaluation.fitted.stack
     estimates = {metric.name: evaluation.estimate(metric) for metric in competition.metrics}
     values = {name: estimate.value for name, estimate in estimates.items()}
     settings = {
@@ -46,9 +48,15 @@ def facts_of(experiment: Experiment) -> dict[str, Any]:
         "scores": {name: [e.value, e.low, e.high] for name, e in estimates.items()},
         "measured": {metric.name: evaluation.measured(metric) for metric in competition.metrics},
         "course": competition.figures(split.truth, evaluation.decisions, values),
-        "weights": evaluation.fitted.stack.weights,
-        "choices": evaluation.fitted.stack.choices,
+        "stack": _in_words(stack),
+        "weights": stack.weights,
+        "choices": stack.choices,
         "settings": settings,
         "inputs": list(split.inputs),
         "notes": experiment.notes,
     }
+
+
+def _in_words(stack: Stack) -> str:
+    shares = (f"{name} ({weight:.0%})" for name, weight in stack.weights.items())
+    return stack.method.format(", ".join(shares))

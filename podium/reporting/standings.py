@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from podium.display.phrases import noise
+from podium.display.phrases import comparison, noise
 from podium.experiments.evaluation import learns_more
 from podium.experiments.leaderboard import Entry, rank
 from podium.reporting.ablation import ablate
 from podium.reporting.content import Block, Dots, Omitted, Table
 from podium.reporting.findings import Findings
-from podium.reporting.wording import axis_of, ends, name_of, opening, signed
+from podium.reporting.wording import axis_of, ends, name_of, opening
 
 REFITTING = (
     "Each score counts what its model will gain by training on the scored rows too, and the "
@@ -36,12 +36,12 @@ def standings(findings: Findings) -> Iterator[Block]:
     heaviest = max(entries, key=lambda entry: entry.weight or 0)
     yield Table(
         f"The stack gives {heaviest.name} {heaviest.weight:.0%} of its weight",
-        ["Model", opening(name_of(metric)), "Behind the stack by", "Weight", "Seconds"],
+        ["Model", opening(name_of(metric)), "Against the stack", "Weight", "Seconds"],
         [
             [
                 entry.name,
                 str(entry.score),
-                signed(entry.behind) if entry.behind else "",
+                comparison(entry.behind.negated()) if entry.behind else "",
                 "" if entry.weight is None else f"{entry.weight:.0%}",
                 f"{entry.seconds:.1f}",
             ]

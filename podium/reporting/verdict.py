@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from podium.display.phrases import interval, noise
+from podium.display.phrases import change, interval, noise, span
 from podium.reporting.content import Block, Headline, Note
 from podium.reporting.findings import Findings
-from podium.reporting.wording import change, name_of, opening
+from podium.reporting.wording import name_of, opening
 
 
 def verdict(findings: Findings) -> Iterator[Block]:
@@ -18,8 +18,8 @@ def verdict(findings: Findings) -> Iterator[Block]:
     )
     yield Headline(
         f"Against the baseline ({findings.pipeline.kind.baseline})",
-        change(gain),
-        f"{opening(noise(gain))}: {interval(gain.interval, '+z.4f', ' of the gain')}",
+        change(gain.value),
+        f"{opening(noise(gain))}: {span(gain)}",
     )
     others = [
         f"{name_of(other)} {stack.estimate(other)}"

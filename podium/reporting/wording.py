@@ -34,17 +34,6 @@ def opening(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def signed(gain: Estimate) -> str:
-    span = " to ".join(f"{end:+z.4f}" for end in gain.interval or ()) or "no interval"
-    return f"{gain.value:+z.4f} ({span})"
-
-
-def change(gain: Estimate) -> str:
-    if not round(gain.value, 4):
-        return "no different"
-    return f"{abs(gain.value):.4f} {'worse' if gain.value < 0 else 'better'}"
-
-
 def ends(estimate: Estimate) -> tuple[float, float]:
     """Without an interval, the line has no length."""
     low, high = estimate.interval or (estimate.value, estimate.value)

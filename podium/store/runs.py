@@ -1,7 +1,9 @@
 """Every submission, kept with the record of how it was made."""
 
+import filecmp
 import json
 import secrets
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -45,6 +47,15 @@ def keep_run(workdir: Path, content: bytes, **facts: Any) -> Run:
     record = json.dumps({"format": FORMAT, **asdict(run)}, indent=2)
     write_whole(folder / RECORD, f"{record}\n".encode())
     return run
+
+
+def run_behind(workdir: Path, path: Path) -> Run | None:
+    """The latest run that wrote what the file now holds."""
+    for run in reversed(read_runs(workdir)[0] if path.exists() else []):
+        with suppress(OSError):
+            if filecmp.cmp(path, runs_folder(workdir) / run.id / run.file, shallow=False):
+                return run
+    return None
 
 
 def read_runs(workdir: Path) -> tuple[list[Run], list[str]]:

@@ -21,6 +21,9 @@ from validation.intervals import Estimate, paired_gain
 
 DEFAULT_TRIALS = 30
 LEAST_SEARCH_SHARE = 0.6
+# Of the 95% margin, so one standard error. Smaller leads on the check rows are as often losses.
+LEAST_LEAD = 0.5
+WHOSE = {"defaults": "the defaults", "earlier": "your earlier settings", "tuned": "the tuned ones"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Searched:
 class Tuning(Result):
     """`checked` has the stack's score on rows that the search never saw, by whose settings it ran.
 
-    `winner` is the best of them: "defaults", "earlier" or "tuned". `gain` is tuned over defaults.
+    `winner` names those that stand: "defaults", "earlier" or "tuned". `gain` is tuned over defaults.
     """
 
     task: str
@@ -58,32 +61,33 @@ class Tuning(Result):
         yield from self.inputs
         yield f"{self.task}: {self.trials} trials for {self.metric}, kept in {self.study}."
         yield Table(
-            [
-                "Model",
-                "Trials",
-                "Pruned",
-                "Best in the search",
-                "Settings that differ from the defaults",
-            ],
+            ["Model", "Trials", "Pruned", f"Best {self.metric} on the search rows", "Its settings"],
             [
                 (
                     s.model,
                     s.trials,
                     s.pruned,
                     s.best and f"{s.best:.4f}",
-                    phrases.settings(s.settings),
+                    phrases.settings(s.settings) or "the defaults",
                 )
                 for s in self.searches
             ],
         )
-        yield f"On rows that the search never saw: {phrases.listed(self.checked, '.4f')}."
-        yield f"Against the defaults, the tuned stack is {phrases.comparison(self.gain)}."
+        yield from self._check()
         if self.adopted:
             yield f"Adopted: submit and validate will use {self.path}, under this preset."
         else:
-            kept = "defaults" if self.winner == "defaults" else "earlier settings"
-            yield f"Not adopted: the {kept} did at least as well, and stay."
+            yield f"Not adopted: {WHOSE[self.winner]} stay, as the search found no clear gain."
         yield from (*self.notes, "")
+
+    def _check(self) -> Iterator[str]:
+        if not any(search.settings for search in self.searches):
+            yield "No trial beat the defaults."
+            return
+        scores = ", ".join(f"{s:.4f} with {WHOSE[name]}" for name, s in self.checked.items())
+        yield f"On other training rows, which the search never saw, the stack scores {scores}."
+        yield f"Against the defaults, the tuned settings are {phrases.comparison(self.gain)}."
+        yield "These scores only compare settings. For the score to expect, run submit."
 
 
 def tune_experiment(
@@ -117,7 +121,11 @@ def tune_experiment(
             decisions = {name: holdouts.checked(each)[0] for name, each in pipelines.items()}
         check = holdouts.check
         gains = {name: check.gain(metric, made) for name, made in decisions.items()}
-        winner = max(gains, key=gains.__getitem__)
+        standing = max((name for name in gains if name != "tuned"), key=gains.__getitem__)
+        lead = paired_gain(
+            metric, check.truth, decisions["tuned"], decisions[standing], check.cases
+        )
+        winner = "tuned" if lead.value > LEAST_LEAD * lead.margin else standing
         notes = [*experiment.notes, *_store(experiment, pipelines[winner])]
     return Tuning(
         task=experiment.competition.name,

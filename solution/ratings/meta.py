@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -129,6 +129,8 @@ class FittedMetaLearner(Stack):
 
     names: list[str]
     boosters: list[bytes]
+
+    method: ClassVar[str] = "XGBoost, correcting a weighted mean of {}"
 
     def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
         table, margin = _table(meta, self.weights, self.names, metric)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -44,6 +44,8 @@ class RankFusion:
 
 @dataclass(frozen=True, eq=False)
 class FittedFusion(Stack):
+    method: ClassVar[str] = "a weighted fusion of the lists of {}"
+
     def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
         return ranked(meta, self.votes(meta))
 

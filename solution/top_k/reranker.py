@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 import scipy
@@ -85,6 +85,8 @@ class FittedReranker(Stack):
     offset: float
     names: list[str]
     trees: bytes
+
+    method: ClassVar[str] = "LightGBM, re-ranking a weighted fusion of the lists of {}"
 
     def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
         odds = _log_votes(self.blend, meta) + self.offset

@@ -1,7 +1,7 @@
 """The blend and the vote."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -69,6 +69,8 @@ class Vote:
 class FittedVote(Stack):
     curves: Curves
     quorum: int
+
+    method: ClassVar[str] = "a vote among {}"
 
     def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
         return {SCORE: (_votes(meta, self.curves, metric) >= self.quorum).astype(np.float32)}

@@ -8,11 +8,11 @@ from features.dataset import Dataset
 from features.yelp.fields import TOTALS
 from features.yelp.sides import YelpSides
 from features.yelp.totals import uses_totals
-from podium.display.phrases import noise
+from podium.display.phrases import change, noise, span
 from podium.reporting.content import Block, Dots, Note, Omitted, Table
 from podium.reporting.findings import Findings
 from podium.reporting.ratings.bands import plural
-from podium.reporting.wording import axis_of, change, ends, name_of, signed
+from podium.reporting.wording import axis_of, ends, name_of
 from solution.predictor import SCORE
 from validation.intervals import paired_gain
 
@@ -45,7 +45,7 @@ def totals(findings: Findings, data: Dataset) -> Iterator[Block]:
     if gain.excludes_zero and 0 < gain.value <= lead:
         size = f"{gain.value / lead:.0%} of its lead over the baseline"
     yield Dots(
-        title=f"Profile totals make {PROBE}'s {name_of(metric)} {change(gain)}: {size}",
+        title=f"Profile totals make {PROBE}'s {name_of(metric)} {change(gain.value)}: {size}",
         x_label=axis_of(metric),
         y_label="Model",
         labels=list(scores),
@@ -54,8 +54,8 @@ def totals(findings: Findings, data: Dataset) -> Iterator[Block]:
         style=".4f",
         caption="Profile averages and counts include the hidden ratings, so this gain would not "
         f"carry over to future ratings. Method: {PROBE} alone, set as in the fast preset, fitted "
-        f"with the totals and without. The gain and its paired 95% interval: "
-        f"{signed(gain)}. For the whole stack, run again with --no-profile-totals.",
+        f"with the totals and without. The change has a paired {span(gain)}. "
+        "For the whole stack, run again with --no-profile-totals.",
     )
 
 
