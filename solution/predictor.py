@@ -14,6 +14,9 @@ PROBABILITY: Final = "probability_of_level_"
 # "no idea". To give the stacker more to go on, return named arrays with the scores under SCORE.
 # A retriever gives users by items, as an array or as factors.
 Predict: TypeAlias = Callable[[Any], Any]
+# From so many rows of features to a value for each; and from features and labels to that.
+Regress: TypeAlias = Callable[[Columns, int], Floats]
+Learn: TypeAlias = Callable[[Columns, Floats], Regress]
 
 
 @dataclass(frozen=True)

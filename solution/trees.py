@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 
@@ -28,6 +28,16 @@ class Grown:
             return np.empty(0)
         matrix = feature_matrix(columns, self.names, rows)
         return np.asarray(self.booster.predict(matrix, num_threads=1))
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        return {"trees": self.booster.model_to_string().encode(), "names": self.names}
+
+    @classmethod
+    def restored(cls, stored: dict[str, Any]) -> Self:
+        from lightgbm import Booster
+
+        return cls(Booster(model_str=stored["trees"].decode()), stored["names"])
 
     @property
     def importance(self) -> dict[str, float]:

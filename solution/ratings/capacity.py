@@ -25,6 +25,11 @@ def rank_for(data: Dataset) -> int:
     return rank if len(data.known) <= MOST_RATINGS_AT_FULL_RANK else min(rank, 32)
 
 
+def is_sparse_and_dated(data: Dataset) -> bool:
+    """There, factors say little and histories much."""
+    return data.dated and support(data) < MIDDLING
+
+
 def fast(data: Dataset) -> Settings:
     rank = {6: 4, 12: 6, 32: 16, 64: 32}[rank_for(data)]
     return {"bayes": {"rank": rank, "sweeps": 40 if rank < 16 else 60}}
@@ -36,10 +41,10 @@ def full(data: Dataset) -> Settings:
 
 
 def best(data: Dataset) -> Settings:
-    rank = rank_for(data)
+    rank, bags = rank_for(data), 2 if is_sparse_and_dated(data) else 1
     return {
         "bayes": {"rank": rank, "sweeps": _sweeps(data, rank, 3e10, 400 if rank >= 32 else 200)},
-        "history": {"epochs": 8 if len(data.known) > 150_000 else 4},
+        "history": {"epochs": 8 if len(data.known) > 150_000 else 4, "bags": bags},
     }
 
 

@@ -20,6 +20,7 @@ from solution.ratings.bayes.model import Bayes
 from solution.ratings.bias import Bias
 from solution.ratings.blend import RatingBlend
 from solution.ratings.boosted import BoostedRatings
+from solution.ratings.boosted_bayes import BoostedBayes
 from solution.ratings.history.model import HistoryNetwork
 from solution.ratings.meta import MetaLearner
 from solution.ratings.neighbours.model import USC_NEIGHBOURS, Neighbours
@@ -32,6 +33,7 @@ PREDICTORS: dict[str, Predictor] = {
     "bayes": Bayes(),
     "history": HistoryNetwork(),
     "lightgbm": BoostedRatings(),
+    "lightgbm-bayes": BoostedBayes(rounds=300, learning_rate=0.035, feature_share=0.4),
     "svd": SurpriseSvd(),
     "svdpp": SurpriseSvd(implicit=True),
     "als": Als(),
@@ -55,7 +57,16 @@ PREDICTORS: dict[str, Predictor] = {
     "softmax-no-categories": Network(classify=True, categories=False),
 }
 FULL = ["bayes", "bias"]
-BEST = ["bayes", "history", "lightgbm", "svd", "item-pearson", "user-pearson", "bias"]
+BEST = [
+    "bayes",
+    "history",
+    "lightgbm",
+    "lightgbm-bayes",
+    "svd",
+    "item-pearson",
+    "user-pearson",
+    "bias",
+]
 FAST_SETTINGS: Settings = {"xgboost": {"learning_rate": 0.12}}
 BEST_SETTINGS: Settings = {
     "lightgbm": {"rounds": 400, "learning_rate": 0.035, "feature_share": 0.4},
@@ -73,8 +84,11 @@ def cases(data: Dataset, pairs: pl.DataFrame, own: Floats | None = None) -> Case
 
 
 def suits(name: str, data: Dataset) -> bool:
-    """With no dates to choose by, the history network sees too little of a long history."""
-    return name != "history" or data.dated or capacity.support(data) < capacity.DENSE
+    if name == "history":  # With no dates to choose by, it sees too little of a long history.
+        return data.dated or capacity.support(data) < capacity.DENSE
+    if name in ("lightgbm", "lightgbm-bayes"):
+        return capacity.is_sparse_and_dated(data) == (name == "lightgbm-bayes")
+    return True
 
 
 @per_dataset

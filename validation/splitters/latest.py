@@ -24,6 +24,8 @@ from validation.splitters.splitter import (
 CHECK_SHARE = 1 / 3
 LATEST_WEIGHT = 3.0
 MOST_HIDDEN_SHARE = 0.4
+# Rows from further back cost a fit of every predictor, and teach the stacker no more.
+ENOUGH_PAST_ROWS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,8 @@ class PastOfEachUser(LatestPerUser):
             past = data.hold_out(later, last=True).hold_out(among_rest(size, later, rows))
             past = replace(past, sides=data.sides.before(data.queries(rows)))
             folds.append(Fold(rows, past, data.target[rows]))
+            if sum(len(fold.rows) for fold in folds) > ENOUGH_PAST_ROWS:
+                break
         return folds
 
 

@@ -25,6 +25,7 @@ class HistoryNetwork:
     learning_rate: Annotated[float, Range(0.001, 0.02, log=True)] = 0.004
     decay: Annotated[float, Range(0.01, 1.0, log=True)] = 0.03
     epochs: Annotated[int, Range(1, 50, searched=False, effort=True)] = 8
+    bags: Annotated[int, Range(1, 10, searched=False)] = 1
 
     def fit(self, data: Dataset, context: Context) -> Predict:
         from solution.ratings.history.network import train
@@ -36,7 +37,8 @@ class HistoryNetwork:
         batches = np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1)
         parts = [inputs.describe(data.queries(batch), batch) for batch in batches]
         tables = [np.concatenate([part.pop(0) for part in parts]) for _ in range(len(parts[0]))]
-        weights = train(
+        network = partial(
+            train,
             tables,
             scale.shares(data.target[rows]),
             scale.values / np.float32(scale.unit),
@@ -44,8 +46,8 @@ class HistoryNetwork:
             epochs=self.epochs,
             rate=self.learning_rate,
             decay=self.decay,
-            seed=seed,
         )
+        weights = [network(seed=seed + bag) for bag in range(self.bags)]
         learnt = Parameters({"profiles": profiles, "weights": weights})
         return Restorable(partial(_predict, inputs, weights), learnt)
 
@@ -54,10 +56,11 @@ class HistoryNetwork:
         return partial(_predict, inputs, learnt["weights"])
 
 
-def _predict(inputs: Inputs, weights: Columns, pairs: pl.DataFrame) -> Columns:
+def _predict(inputs: Inputs, weights: list[Columns], pairs: pl.DataFrame) -> Columns:
     from solution.ratings.history.network import probabilities
 
     levels = inputs.data.scale.values
-    parts = (probabilities(weights, inputs.describe(p)) for p in pairs.iter_slices(ROWS_AT_ONCE))
+    batches = map(inputs.describe, pairs.iter_slices(ROWS_AT_ONCE))
+    parts = (np.mean([probabilities(bag, batch) for bag in weights], axis=0) for batch in batches)
     table = np.concatenate([np.empty((0, len(levels)), np.float32), *parts])
     return {SCORE: table @ levels, **probability_columns(table.T)}
