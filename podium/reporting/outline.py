@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from podium.competitions.competition import Split
 from podium.reporting import ratings, top_k, visits
-from podium.reporting.content import Block, Note, Section
+from podium.reporting.content import Bars, Block, Dots, Note, Omitted, Section
 from podium.reporting.drift import drift
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import Grouping
@@ -37,4 +37,16 @@ def outline(findings: Findings) -> list[Section]:
         "The data": [Note("Inputs", "", findings.split.inputs)],
     }
     own = own_blocks(findings)
-    return [Section(title, [*blocks, *own.get(title, [])]) for title, blocks in shared.items()]
+    return [
+        Section(title, [_if_comparing(block) for block in (*blocks, *own.get(title, []))])
+        for title, blocks in shared.items()
+    ]
+
+
+def _if_comparing(block: Block) -> Block:
+    """A chart of a single group compares nothing."""
+    if not isinstance(block, Bars | Dots) or len(block.labels) > 1:
+        return block
+    values = block.values if isinstance(block, Dots) else next(iter(block.series.values()))
+    only = "".join(f": {block.labels[0]}, at {value:{block.style}}" for value in values)
+    return Omitted(f"The chart “{block.x_label}” by “{block.y_label}”", f"it has one group{only}")

@@ -10,6 +10,7 @@ from features.dataset import Data
 from features.folder.settings import cutoff_of
 from features.log import Log
 from podium.competitions.competition import Split
+from podium.reporting import worst
 from podium.reporting.content import Bars, Block, Lines, Note, Table
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import COLD, Grouping
@@ -38,7 +39,11 @@ def blocks(findings: Findings) -> dict[str, list[Block]]:
     withheld = "Each scored user's answers, from every fit and feature that ranks for them."
     return {
         "Leaderboard": [_candidates(findings)],
-        "Errors": [_by_popularity(findings, k), _coverage(findings, k)],
+        "Errors": [
+            _by_popularity(findings, k),
+            _coverage(findings, k),
+            *worst.lists(findings, _log(findings.split.train), k),
+        ],
         "Trust": [Note("Withheld", withheld)],
         "The data": [*_describe(_log(findings.split.final))],
     }

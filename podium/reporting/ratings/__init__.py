@@ -5,6 +5,7 @@ from features.columns import PAIR
 from features.dataset import Data, Dataset
 from features.yelp.sides import YelpSides
 from podium.competitions.competition import Split
+from podium.reporting import worst
 from podium.reporting.content import Block, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import COLD, Grouping
@@ -43,7 +44,7 @@ def blocks(findings: Findings) -> dict[str, list[Block]]:
             segments.append(Omitted("Coverage", "it is defined for a user's last review only"))
     return {
         "Segments": segments,
-        "Errors": [*errors.errors(findings, data)],
+        "Errors": [*errors.errors(findings, data), *worst.ratings(findings, data)],
         "Trust": [*totals, trust.withheld(findings, data), trust.unmatched(findings, data)],
         "The data": [
             *description.missing_values(data),

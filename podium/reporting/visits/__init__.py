@@ -3,6 +3,7 @@
 from features.arrays import Integers
 from features.dataset import Data, VisitData
 from podium.competitions.competition import Split
+from podium.reporting import worst
 from podium.reporting.content import Block, Note, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import COLD, Grouping
@@ -29,7 +30,7 @@ def blocks(findings: Findings) -> dict[str, list[Block]]:
     return {
         "Verdict": [*scores.course_points(findings)],
         "Segments": [*scores.by_popularity(findings, data)],
-        "Errors": [*scores.errors(findings)],
+        "Errors": [*scores.errors(findings), *worst.visits(findings)],
         "Trust": [
             Note("Withheld", erased),
             Omitted("Profile totals and ids without a profile", "this task has no profiles"),

@@ -166,3 +166,23 @@ def test_the_tuning_history_follows_the_study(tell, sample, tmp_path):
     assert gains[0] == 0
     assert (np.diff(gains) >= 0).all()
     assert (gains[-1] > 0) == bool(search.settings)
+
+
+def test_the_worst_rows_and_users_are_listed(told, scored):
+    rows, users = (each for each in told.blocks(Table) if each.headings[0] == "User")
+    errors = scored.with_columns(error=pl.col("stack") - pl.col("stars"))
+    worst = errors.sort(pl.col("error").abs()).row(-1, named=True)
+    assert (rows.rows[0][0], rows.rows[0][3]) == (worst["user_id"], f"{worst['stack']:.2f}")
+    assert worst["business_id"] in rows.rows[0][1]
+    own = errors.filter(user_id=users.rows[0][0])
+    assert users.rows[0][1:3] == (str(len(own)), f"{rmse(own):.2f}")
+    assert len(table(told, "Business").rows) == 10
+
+
+def test_a_chart_of_one_group_is_left_out(tell, copy_of):
+    path = (folder := copy_of("stars")) / "business.json"
+    rows = map(json.loads, path.read_text().splitlines())
+    path.write_text("".join(json.dumps(row | {"city": "Mesa"}) + "\n" for row in rows))
+    told = tell(folder)
+    assert all(len(chart.labels) > 1 for chart in told.blocks((Bars, Dots)))
+    assert any("one group: Mesa" in reason for reason in told.omitted.values())
