@@ -38,6 +38,15 @@ class Biases:
             user = sums(users, ratings - mean - item[items], len(user)) / user_weight
         return cls(mean, user, item)
 
+    @classmethod
+    def of_means(cls, known: pl.DataFrame, shape: tuple[int, int]) -> Self:
+        """Each side's mean rating less the global one, however few its ratings."""
+        ratings, offsets = known[RATING].to_numpy(), []
+        for codes, size in zip(known.select(USER, ITEM).to_numpy().T, shape, strict=True):
+            counts = np.bincount(codes, minlength=size).clip(min=1)
+            offsets.append(sums(codes, ratings - ratings.mean(), size) / counts)
+        return cls(float(ratings.mean()), *offsets)
+
     def of(self, side: str) -> Floats:
         return self.user if side == USER else self.item
 

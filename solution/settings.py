@@ -46,8 +46,16 @@ class Range:
 class Choice(tuple[Value, ...]):
     """One of a few values."""
 
+    searched = True
+
     def __str__(self) -> str:
         return "one of " + ", ".join(map(repr, self))
+
+
+class Variant(Choice):
+    """One of a few methods, between which a search does not choose."""
+
+    searched = False
 
 
 def allowed_values(model: object) -> dict[str, Range | Choice]:
@@ -62,7 +70,7 @@ def allowed_values(model: object) -> dict[str, Range | Choice]:
 
 def search_space(model: object) -> dict[str, Range | Choice]:
     allowed = allowed_values(model).items()
-    return {name: values for name, values in allowed if getattr(values, "searched", True)}
+    return {name: values for name, values in allowed if values.searched}
 
 
 def briefly(model: Model) -> Model:

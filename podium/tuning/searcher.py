@@ -11,7 +11,7 @@ from podium.store.digests import digest
 from podium.tuning.holdouts import Holdouts
 from podium.tuning.search import Budget, Judge, Search, open_study, run_searches
 from solution.pipeline import Pipeline
-from solution.settings import search_space
+from solution.settings import Value, Variant, allowed_values, search_space
 
 STACKER_SHARE = 0.25
 
@@ -40,7 +40,7 @@ class Searcher:
         if tunes_stacker and budget.left(0):
             best = pipeline.configured({search.name: search.best()[0] for search in searches})
             fitted = best.fit(holdouts.search.train, holdouts.splitter, holdouts.runner)
-            last = self._open(pipeline.stacker_name, best.settings, best.plugged_predictors)
+            last = self._open(pipeline.stacker_name, _naming(best), best.plugged_predictors)
             judge = partial(holdouts.judge_stackers, fitted)
             self._search([last], {last.name: 1}, judge, budget, batch=1)
             searches.append(last)
@@ -76,3 +76,15 @@ class Searcher:
 
         show()
         run_searches(searches, shares, judge, budget, batch, show)
+
+
+def _naming(pipeline: Pipeline) -> dict[str, dict[str, Value]]:
+    """The settings that name a study. A search always runs a model's usual variant."""
+    return {
+        name: {
+            setting: getattr(model, setting)
+            for setting, values in allowed_values(model).items()
+            if not isinstance(values, Variant)
+        }
+        for name, model in pipeline.models.items()
+    }

@@ -6,7 +6,7 @@ here the network also embeds the ids, and starts from the bias model, like the w
 al. 2016, "Wide & deep learning".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from features.scale import Scale
 from solution.baselines.networks.inputs import Tokens
 from solution.predictor import SCORE, Context, Predict, probability_columns
 from solution.ratings.bias import Bias
-from solution.settings import Range
+from solution.settings import Range, Variant
 from validation.sampling import k_fold, random_rows
 
 BIAS_FOLDS = 10
@@ -30,7 +30,10 @@ TILTS = np.linspace(-3, 3, 121)
 
 @dataclass(frozen=True)
 class Network:
-    """To `classify` is to end in a softmax over the levels, and not in the standardised rating."""
+    """To `classify` is to end in a softmax over the levels, and not in the standardised rating.
+
+    With `whole` levels it hands in the likeliest, as the study's classifier does, or the nearest.
+    """
 
     classify: bool = False
     categories: bool = True
@@ -39,6 +42,8 @@ class Network:
     id_penalty: Annotated[float, Range(0.1, 10000.0, log=True)] = 100.0
     learning_rate: Annotated[float, Range(0.0001, 0.02, log=True)] = 0.002
     epochs: Annotated[int, Range(1, 200, searched=False, effort=True)] = 8
+    # Stored studies are named by the `repr`.
+    whole: Annotated[bool, Variant((False, True))] = field(default=False, repr=False)
 
     def fit(self, data: Dataset, context: Context) -> Predict:
         from solution.baselines.networks.training import outputs, train
@@ -73,7 +78,10 @@ class Network:
         def predict(pairs: pl.DataFrame) -> Floats | Columns:
             answers = outputs(weights, describe(pairs, _biases(data, pairs, context)))
             if not self.classify:
-                return mean + spread * answers[:, 0]
+                ratings = mean + spread * answers[:, 0]
+                return scale.values[scale.nearest(ratings)] if self.whole else ratings
+            if self.whole:
+                return scale.values[answers.argmax(axis=1)]
             probabilities = scipy.special.softmax(answers, axis=1)
             return {SCORE: probabilities @ scale.values, **probability_columns(probabilities.T)}
 

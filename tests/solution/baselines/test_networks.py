@@ -48,3 +48,10 @@ def test_early_stopping_keeps_it_from_learning_noise(split, ask):
     pairs = data.known.select("user", "item").rows()
     learnt = ask(Network(penalty=0.1, id_penalty=0.1, epochs=200), data, pairs)
     assert learnt.std() < noise.std() / 10
+
+
+@pytest.mark.parametrize("classify", [False, True])
+def test_whole_levels_are_handed_in_as_in_the_study(split, ask, classify):
+    data, truth = split
+    network = Network(classify, id_penalty=1, learning_rate=0.01, whole=True)
+    assert ask(network, data, data.unlabelled.rows()).tolist() == truth.tolist()

@@ -9,6 +9,7 @@ from solution.baselines.content import ContentBased
 from solution.baselines.means import GlobalMean, MostPopular
 from solution.baselines.social import Social
 from solution.predictor import Context
+from solution.ratings.bias import Bias
 from solution.ratings.kind import PREDICTORS
 
 # Every user and item has a mean of 3, so the biases are zero and a residual is the rating less 3.
@@ -20,6 +21,16 @@ def test_global_mean_and_most_popular(rating_data, ask):
     pairs = [(2, 0), (1, 1), (0, 2)]
     assert ask(GlobalMean(), data, pairs).tolist() == [4, 4, 4]
     assert ask(MostPopular(shrinkage=1), data, pairs) == pytest.approx([13 / 3, 3.5, 4])
+
+
+def test_the_unshrunk_bias_model_adds_plain_means(rating_data, ask):
+    data = rating_data([(0, 0, 5.0), (1, 0, 2.0), (0, 1, 2.0)])
+    assert ask(Bias(shrunk=False), data, [(0, 0), (1, 1), (2, 0), (0, 2)]).tolist() == [
+        4,
+        1,
+        3.5,
+        3.5,
+    ]
 
 
 def test_content_follows_the_cosine_of_centred_tastes(rating_data, ask):
