@@ -1,7 +1,7 @@
 """What a predictor or a feature builder may see. The answers that are scored are never in it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from threading import Lock
 from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, Self, TypeVar
@@ -13,7 +13,8 @@ import scipy.sparse as sp
 
 from features.arrays import Floats, Integers
 from features.biases import Biases
-from features.columns import DAY, PAIR, RATING, RESIDUAL, TIME
+from features.columns import DAY, ITEM, PAIR, RATING, RESIDUAL, TIME
+from features.errors import choose
 from features.ids import CODE
 from features.matrices import Sparse
 from features.scale import BINARY, Scale
@@ -21,9 +22,9 @@ from features.sides import Sides
 
 Arguments = ParamSpec("Arguments")
 Derived = TypeVar("Derived")
-Owner = TypeVar("Owner", bound="Dataset")
+Owner = TypeVar("Owner", bound="Data")
 
-_LOCKS: "WeakKeyDictionary[Dataset, dict[Hashable, Lock]]" = WeakKeyDictionary()
+_LOCKS: "WeakKeyDictionary[Data, dict[Hashable, Lock]]" = WeakKeyDictionary()
 
 
 class Data(Hashable, Protocol):
@@ -83,6 +84,10 @@ class Dataset:
     def profiles(self, side: str) -> pl.DataFrame:
         """The table of `user` or `item`, with the codes as a column."""
         return self.sides.table(side).with_columns(pl.int_range(pl.len(), dtype=CODE).alias(side))
+
+    def raw(self, table: str) -> pl.DataFrame:
+        """The fields of a side table as text, beside the codes of its users or items."""
+        return choose(self.sides.raw, table, "side table")
 
     def counts(self, side: str, rows: pl.DataFrame) -> Integers:
         """How many of `rows` each user, or each item, has."""
@@ -147,8 +152,12 @@ class VisitData:
     visible: Sparse
     target: Floats
     unlabelled: Sparse
+    raw_tables: dict[str, pl.DataFrame] = field(default_factory=dict, compare=False)
 
     scale: ClassVar[Scale] = BINARY
+
+    def raw(self, table: str) -> pl.DataFrame:
+        return choose(self.raw_tables, table, "side table")
 
     def queries(self, rows: Integers) -> Sparse:
         return self.visible[rows]
@@ -157,10 +166,15 @@ class VisitData:
         kept = np.delete(np.arange(len(self.target)), rows)
         parts = [self.queries(rows), self.unlabelled]
         unlabelled = sp.vstack(parts[::-1] if last else parts, format="csr")
-        return type(self)(self.visible[kept], self.target[kept], unlabelled)
+        return type(self)(self.visible[kept], self.target[kept], unlabelled, self.raw_tables)
 
     def clip_and_fill(self, queries: Sparse, scores: Floats) -> Floats:
         return np.where(np.isfinite(scores), scores, self.target.mean(axis=0)).astype(np.float32)
+
+
+def raw_names(names: pl.Series) -> dict[str, pl.DataFrame]:
+    """The one side table of `visits`."""
+    return {ITEM: names.to_frame("name").with_row_index(ITEM).cast({ITEM: CODE})}
 
 
 def with_days(rows: pl.DataFrame) -> pl.DataFrame:

@@ -19,5 +19,6 @@ class InputError(Exception):
 def choose(options: Mapping[str, Value], name: str, kind: str) -> Value:
     """Look up a name that the user typed."""
     if name not in options:
-        raise InputError(f"there is no {kind} {name!r} here; choose from: {', '.join(options)}")
+        known = ", ".join(options) or "none"
+        raise InputError(f"there is no {kind} {name!r} here; choose from: {known}")
     return options[name]

@@ -44,14 +44,18 @@ class Ids:
     def encode(self, ids: pl.Series) -> pl.Series:
         return self.find(ids).fill_null(len(self))
 
+    def codes(self) -> pl.DataFrame:
+        return pl.select(pl.int_range(len(self) + 1, dtype=CODE).alias(self.side))
+
     def table(self, profiles: pl.DataFrame | None = None) -> pl.DataFrame:
         """A row for each code, with the columns of `profiles`, which are keyed by code."""
         everyone = self.ids.clone().extend_constant(None, 1).to_frame()
         if profiles is None:
             return everyone.with_columns(pl.lit(False).alias(HAS_PROFILE))
-        codes = pl.select(pl.int_range(len(everyone), dtype=CODE).alias(self.side))
         found = profiles.select(pl.lit(True).alias(HAS_PROFILE), pl.all())
-        rows = codes.join(found, self.side, how="left", maintain_order="left").drop(self.side)
+        rows = (
+            self.codes().join(found, self.side, how="left", maintain_order="left").drop(self.side)
+        )
         return everyone.hstack(rows.with_columns(pl.col(HAS_PROFILE).fill_null(False)))
 
 

@@ -112,7 +112,8 @@ def paired_dots(left: Sparse, left_rows: Integers, right: Sparse, right_rows: In
 def truncated_svd(matrix: Sparse, rank: int, seed: int) -> tuple[Floats, Floats, Floats]:
     """The `rank` leading singular triplets, or all that the matrix has, the largest first."""
     if rank < min(matrix.shape) // 2 and matrix.nnz:
-        left, values, right = sp.linalg.svds(matrix, rank, rng=np.random.default_rng(seed))
+        start = np.random.default_rng(seed).standard_normal(min(matrix.shape))
+        left, values, right = sp.linalg.svds(matrix, rank, v0=start)
         return left[:, ::-1], values[::-1], right[::-1]
     left, values, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
     return left[:, :rank], values[:rank], right[:rank]

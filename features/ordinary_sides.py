@@ -1,11 +1,14 @@
 """A described competition's user and item tables, in codes."""
 
+from dataclasses import replace
+
 import polars as pl
 
+from features.builders.common import attach
 from features.builders.groups import COLUMN_GROUPS
-from features.columns import HAS_PROFILE, ITEM, USER
+from features.columns import ITEM, USER
 from features.ids import Ids
-from features.sides import Field, Sides
+from features.sides import Field, Sides, own_name
 from features.tables import SideTable, Tables
 
 
@@ -13,8 +16,10 @@ def sides_of(tables: Tables) -> Sides:
     """Whoever is in a side table gets a code, so that a fitted model can be asked about them."""
     users, user_fields = _side(USER, tables.users, tables)
     items, item_fields = _side(ITEM, tables.items, tables)
-    title = tables.items and tables.items.name and _own_name(tables.items.name)
-    return Sides(users, items, (*user_fields, *item_fields), title or None)
+    title = tables.items and tables.items.name and own_name(tables.items.name)
+    sides = Sides(users, items, (*user_fields, *item_fields), title or None)
+    given = {USER: tables.users, ITEM: tables.items}
+    return replace(sides, raw={s: _raw(t.text, sides.ids[s]) for s, t in given.items() if t})
 
 
 def _side(side: str, table: SideTable | None, tables: Tables) -> tuple[pl.DataFrame, list[Field]]:
@@ -22,10 +27,15 @@ def _side(side: str, table: SideTable | None, tables: Tables) -> tuple[pl.DataFr
     if table is None:
         return ids.table(), []
     graphs = (_coded(table.rows[name], ids) for name in table.graphs)
-    profiles = table.rows.with_columns(graphs).drop(ids.column).rename(_own_name)
+    profiles = table.rows.with_columns(graphs).drop(ids.column).rename(own_name)
     profiles = profiles.with_columns(ids.encode(table.rows[ids.column]))
-    fields = [Field(side, _own_name(name), COLUMN_GROUPS[side]) for name in table.features]
+    fields = [Field(side, own_name(name), COLUMN_GROUPS[side]) for name in table.features]
     return ids.table(profiles), fields
+
+
+def _raw(text: pl.DataFrame, ids: Ids) -> pl.DataFrame:
+    fields = pl.DataFrame([ids.encode(text[ids.column]), *text.drop(ids.column).rename(own_name)])
+    return attach(ids.codes(), fields, ids.side)
 
 
 def _coded(lists: pl.Series, ids: Ids) -> pl.Series:
@@ -37,8 +47,3 @@ def _coded(lists: pl.Series, ids: Ids) -> pl.Series:
         .agg(pl.col("id").drop_nulls())["id"]
         .alias(lists.name)
     )
-
-
-def _own_name(column: str) -> str:
-    """Clear of the columns that Podium adds."""
-    return f"{column}_" if column in (USER, ITEM, HAS_PROFILE) else column

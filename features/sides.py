@@ -1,5 +1,6 @@
 """The user and item tables, and what each of their columns is used for."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -52,13 +53,14 @@ class Sides:
 
     Each table has a row for each code: its id, `has_profile`, and columns that are null where a
     profile is silent. The last row has no id, and stands for anyone unknown. `title` is the column
-    that holds the items' names.
+    that holds the items' names. `raw` has the files' own fields, which only plug-ins read.
     """
 
     users: pl.DataFrame
     items: pl.DataFrame
     fields: tuple[Field, ...] = ()
     title: str | None = None
+    raw: dict[str, pl.DataFrame] = dataclasses.field(default_factory=dict, compare=False)
 
     nouns: ClassVar[Nouns] = Nouns()
 
@@ -139,7 +141,8 @@ class Sides:
         tables = (self.table(s).drop(f.column for f in gone if f.side == s) for s in PAIR)
         users, items = tables
         kept = tuple(field for field in self.fields if field not in gone)
-        return replace(self, users=users, items=items, fields=kept)
+        raw = {s: rows.drop(f.column for f in gone if f.side == s) for s, rows in self.raw.items()}
+        return replace(self, users=users, items=items, fields=kept, raw=raw)
 
     def with_table(self, side: str, table: pl.DataFrame) -> Self:
         return replace(self, users=table) if side == USER else replace(self, items=table)
@@ -149,7 +152,8 @@ class Sides:
         table = self.table(side)
         rows = np.arange(len(table))
         rows[codes] = len(table) - 1
-        return self.with_table(side, table[rows].with_columns(table[ID_OF[side]]))
+        raw = {s: t[rows].with_columns(t[s]) if s == side else t for s, t in self.raw.items()}
+        return replace(self.with_table(side, table[rows].with_columns(table[ID_OF[side]])), raw=raw)
 
     def before(self, pairs: pl.DataFrame) -> Self:
         """Without whatever each user did from the day of their first of these pairs on."""
@@ -157,3 +161,8 @@ class Sides:
 
     def have_profiles(self, side: str) -> pl.Series:
         return self.table(side)[HAS_PROFILE].head(-1)
+
+
+def own_name(column: str) -> str:
+    """Clear of the columns that Podium adds."""
+    return f"{column}_" if column in (USER, ITEM, HAS_PROFILE) else column

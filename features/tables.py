@@ -33,12 +33,14 @@ class SideTable:
 
     They are Float64 (numbers, booleans, days since 1970), String or List(String). `features` are
     the usable ones, `graphs` those that list the table's own ids, and `name` holds titles.
+    `text` is the same table as it was read.
     """
 
     rows: pl.DataFrame
     features: tuple[str, ...]
     graphs: tuple[str, ...]
     name: str | None
+    text: pl.DataFrame
 
 
 @dataclass(frozen=True)

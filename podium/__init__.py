@@ -8,6 +8,7 @@ import podium.own_packages  # noqa: F401  It must run before anything imports `f
 # isort: split
 from features.errors import InputError
 from podium.api import (
+    blend,
     bundle,
     check,
     fit,
@@ -27,6 +28,7 @@ from podium.api import (
 if TYPE_CHECKING:
     from features.dataset import Dataset
     from podium.model.model import Model
+    from solution.estimator import Estimator
     from solution.predictor import Context
     from solution.ratings.damping import damped
     from solution.settings import Choice, Range
@@ -36,6 +38,7 @@ _MODULES = {
     "Choice": "solution.settings",
     "Context": "solution.predictor",
     "Dataset": "features.dataset",
+    "Estimator": "solution.estimator",
     "Model": "podium.model.model",
     "Range": "solution.settings",
     "damped": "solution.ratings.damping",
@@ -45,9 +48,11 @@ __all__ = [
     "Choice",
     "Context",
     "Dataset",
+    "Estimator",
     "InputError",
     "Model",
     "Range",
+    "blend",
     "bundle",
     "check",
     "damped",

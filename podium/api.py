@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from features.errors import InputError
-from podium.options import FittingOptions, Options, Place, TuningOptions, to_path
+from podium.options import FittingOptions, Options, Place, StackingOptions, TuningOptions, to_path
 from podium.signatures import named_options
 
 if TYPE_CHECKING:
+    from podium.commands.blend import Blended
     from podium.commands.bundle import Bundle
     from podium.commands.check import Check
     from podium.commands.init import Described
@@ -70,16 +71,20 @@ def fit(
     return fit_folder(to_path(Path(data)), Options.of(**options))
 
 
-def load(file: Place, *, plugins: Plugins = ()) -> "Model":
-    """Open a saved model. Nothing in the file is run, so name again any `plugins` that it used."""
+def load(
+    file: Place, *, plugins: Plugins = (), features: Any = (), predictors: Any = ()
+) -> "Model":
+    """Open a saved model. Nothing in the file is run, so pass again any code of your own."""
     from podium.model.model import Model
 
-    return Model.load(to_path(file), Options.of(plugins=plugins).plugins)
+    return Model.load(
+        to_path(file), Options.of(plugins=plugins, features=features, predictors=predictors)
+    )
 
 
 @named_options
 def submit(
-    data: Place, out: Place | None = None, **options: Unpack[FittingOptions]
+    data: Place, out: Place | None = None, **options: Unpack[StackingOptions]
 ) -> "Submission":
     """Fit on the folder `data`, write the file to hand in, check it, and estimate its score.
 
@@ -92,11 +97,11 @@ def submit(
 
 @named_options
 def validate(
-    data: Place, export: Place | None = None, **options: Unpack[FittingOptions]
+    data: Place, export: Place | None = None, **options: Unpack[StackingOptions]
 ) -> "Leaderboard":
     """Score each predictor and the stack on the folder `data`, with intervals and times.
 
-    `export` is a folder for the splits, the truth and the predictions, as Parquet.
+    `export` is a folder for the folds, the features and the predictions, as Parquet.
     """
     from podium.commands.validate import validate
 
@@ -120,7 +125,7 @@ def tune(
 
 
 @named_options
-def report(data: Place, out: Place | None = None, **options: Unpack[FittingOptions]) -> "Report":
+def report(data: Place, out: Place | None = None, **options: Unpack[StackingOptions]) -> "Report":
     """Write one self-contained HTML file, `out`, on where the models win and fail."""
     from podium.commands.report import report
 
@@ -135,9 +140,9 @@ def bundle(
     names: Sequence[str] | str = (),
     visited: Ids = (),
     force: bool = False,
-    **options: Unpack[FittingOptions],
+    **options: Unpack[StackingOptions],
 ) -> "Bundle":
-    """Write what the course wants handed in into `out`: notebooks, or the comment block.
+    """Write what the course wants handed in into `out`: notebooks, or a script.
 
     `names` are the study group, and `visited` the 4th user's known visits. `force` overwrites
     files that you have edited.
@@ -165,6 +170,8 @@ def recommend(
     test: Place | None = None,
     seed: int = 0,
     plugins: Plugins = (),
+    features: Any = (),
+    predictors: Any = (),
 ) -> Any:
     """List the `top` items for a user, each with its reason. `data` is a folder or a saved model.
 
@@ -175,13 +182,14 @@ def recommend(
         leave nothing out.
     explore: Favour less popular, less similar items.
     task, test, seed: As for `submit`.
-    plugins: Those that a saved model was fitted with.
+    plugins, features, predictors: Your own, for `method` to name; or a saved model's.
     """
     from podium.commands.recommend import ManyRecommendations, Request, recommend
 
     users = [] if user is None else _listed(user)
     request = Request(users, all, _listed(liked), method, top, among, full_cosine, explore)
-    options = Options.of(task=task, test=test, seed=seed, plugins=plugins)
+    own = {"plugins": plugins, "features": features, "predictors": predictors}
+    options = Options.of(task=task, test=test, seed=seed, **own)
     lists = recommend(_folder(data), options, request)
     return ManyRecommendations(lists) if all or _is_several(user) else lists[0]
 
@@ -229,6 +237,25 @@ def score(
     from podium.commands.score import score
 
     return score(to_path(file), to_path(truth), Options(task, metric=metric), _optional(against))
+
+
+def blend(
+    data: Place,
+    files: Sequence[Place],
+    weights: Sequence[float] | None = None,
+    out: Place | None = None,
+    *,
+    task: str | None = None,
+    test: Place | None = None,
+    metric: str | None = None,
+    workdir: Place = Options.workdir,
+) -> "Blended":
+    """Join finished submissions for the folder `data`, from any tools, into one."""
+    from podium.commands.blend import blend
+
+    options = Options.of(task=task, test=test, metric=metric, workdir=workdir)
+    paths = [to_path(file) for file in _listed(files)]
+    return blend(_folder(data), paths, weights, options, _optional(out))
 
 
 def init(data: Place, *, task: str | None = None) -> "Described":

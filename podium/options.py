@@ -1,7 +1,8 @@
 """What a user can choose about a run. The command line and the Python API both fill this in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
@@ -10,6 +11,7 @@ from features.errors import InputError
 MOST_SEED = 2**31 - 1
 
 Place: TypeAlias = Path | str
+Settings: TypeAlias = Mapping[str, Mapping[str, Any]]
 
 HELP = {
     "task": "visits, stars, last-review, ratings or top-k, if the folder holds several.",
@@ -22,6 +24,8 @@ HELP = {
     "top-k: lightgbm, blend.",
     "without": "Feature groups to drop.",
     "plugins": "Python files with your own features and predictors.",
+    "features": "Your own feature builders, by name.",
+    "external": "Files of row_id and prediction: other tools' answers to an export's queries.",
     "settings": "A TOML file of settings to use, in place of the tuned ones.",
     "profile_totals": "stars: use the profiles' averages and counts, if they cover the test.",
     "with_val": "After scoring the validation file, train on it too.",
@@ -30,6 +34,11 @@ HELP = {
     "cache": "Reuse and keep fits.",
     "scheduler": "Send the fits to the Dask scheduler at this address.",
     "progress": "Show progress bars.",
+}
+# What only Python can pass.
+OBJECTS_HELP = {
+    "predictors": "A list may hold your own too. A dictionary of those by name joins the preset's.",
+    "settings": "Or a dictionary by model.",
 }
 
 
@@ -40,11 +49,12 @@ class TuningOptions(TypedDict, total=False):
     test: Place | None
     metric: str | None
     preset: str
-    predictors: Sequence[str] | str
+    predictors: Sequence[Any] | Mapping[str, Any] | str
+    features: Sequence[Any] | Mapping[str, Any]
     stacker: str | None
     without: Sequence[str] | str
     plugins: Sequence[Place] | Place
-    settings: Place | None
+    settings: Place | Settings | None
     profile_totals: bool
     seed: int
     workdir: Place
@@ -57,8 +67,14 @@ class FittingOptions(TuningOptions, total=False):
     with_val: bool
 
 
+class StackingOptions(FittingOptions, total=False):
+    external: Sequence[Place] | Place
+
+
 @dataclass(frozen=True)
 class Options:
+    """`features` and `own_predictors` are objects from Python, by name."""
+
     task: str | None = None
     test: Path | None = None
     metric: str | None = None
@@ -67,7 +83,10 @@ class Options:
     stacker: str | None = None
     without: Sequence[str] = ()
     plugins: Sequence[Path] = ()
-    settings: Path | None = None
+    features: Mapping[str, Any] = field(default_factory=dict)
+    own_predictors: Mapping[str, Any] = field(default_factory=dict)
+    external: Sequence[Path] = ()
+    settings: Path | Settings | None = None
     profile_totals: bool = True
     with_val: bool = False
     seed: int = 0
@@ -79,16 +98,25 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Take paths as text too, and names as one comma-separated string."""
-        given["plugins"] = tuple(map(to_path, _several(given.get("plugins", ()))))
+        for name in ("plugins", "external"):
+            given[name] = tuple(map(to_path, _several(given.get(name))))
         for name in ("test", "settings", "workdir"):
-            if given.get(name) is not None:
+            if isinstance(given.get(name), str | PathLike):
                 given[name] = to_path(given[name])
-        for name in ("predictors", "without"):
-            words = ",".join(_several(given.get(name, ()))).replace(",", " ").split()
-            given[name] = tuple(dict.fromkeys(words))
+        lineup = _several(predictors := given.get("predictors"))
+        given["features"] = _by_name(_several(given.get("features")))
+        given["own_predictors"] = own = _by_name(p for p in lineup if not isinstance(p, str))
+        given["predictors"] = _words(name for name in lineup if isinstance(name, str))
+        if isinstance(predictors, Sequence):
+            given["predictors"] += tuple(own)
+        given["without"] = _words(_several(given.get("without")))
         if not 0 <= (seed := given.get("seed", 0)) <= MOST_SEED:
             raise InputError(f"the seed must be from 0 to {MOST_SEED}, and is {seed}")
         return cls(**given)
+
+    @property
+    def has_own_code(self) -> bool:
+        return bool(self.plugins or self.features or self.own_predictors)
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -102,5 +130,24 @@ def to_path(path: Place) -> Path:
     return Path(path).expanduser()
 
 
-def _several(values: Sequence[Place] | Place) -> list[str]:
-    return [str(values)] if isinstance(values, str | Path) else [str(value) for value in values]
+def _several(values: Any) -> list[Any]:
+    if values is None:
+        return []
+    is_one = isinstance(values, str | Mapping) or not isinstance(values, Iterable)
+    return [values] if is_one else list(values)
+
+
+def _words(entries: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(",".join(entries).replace(",", " ").split()))
+
+
+def _by_name(entries: Iterable[Any]) -> dict[str, Any]:
+    """An object outside a dictionary goes by its function's name, or its class's."""
+    named: dict[str, Any] = {}
+    for entry in entries:
+        label = getattr(entry, "__name__", type(entry).__name__.lower())
+        for name, each in entry.items() if isinstance(entry, Mapping) else [(label, entry)]:
+            if name in named:
+                raise InputError(f"two objects are called {name!r}; name them in a dictionary")
+            named[name] = each
+    return named

@@ -3,16 +3,15 @@
 import inspect
 import textwrap
 from collections.abc import Callable
-from dataclasses import fields
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, get_args
 
-from podium.options import HELP, Options
+from podium.options import HELP, OBJECTS_HELP, Options
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
-DEFAULTS = {field.name: field.default for field in fields(Options)}
+DEFAULTS = vars(Options()) | {"features": ()}
 
 
 def option_types(function: Callable[..., Any]) -> dict[str, Any]:
@@ -44,7 +43,8 @@ def named_options(function: Callable[Arguments, Returned]) -> Callable[Arguments
             raise TypeError(f"{function.__name__}() {error}") from None
         return function(*args, **kwargs)
 
-    lines = (textwrap.fill(f"{n}: {HELP[n]}", 92, subsequent_indent="    ") for n in types)
+    helps = (f"{name}: {HELP[name]} {OBJECTS_HELP.get(name, '')}" for name in types)
+    lines = (textwrap.fill(text, 92, subsequent_indent="    ") for text in helps)
     checked.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Options:", *lines])
     checked.__signature__ = signature  # type: ignore[attr-defined]
     return checked

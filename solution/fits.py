@@ -13,11 +13,14 @@ from features.errors import InputError
 from solution.predictor import SCORE, Context, Explained, Predict, Predictor
 
 Key = TypeVar("Key", bound=Hashable)
-Answer: TypeAlias = Callable[[str, Predict, Any, Any], Columns]
+Answer: TypeAlias = Callable[[str, Predict, Any, Any, bool], Columns]
 
 
-def answer(name: str, fitted: Predict, data: Data, queries: Any) -> Columns:
-    """A fitted model's arrays, checked, and with scores that a stacker can use."""
+def answer(name: str, fitted: Predict, data: Data, queries: Any, required: bool = False) -> Columns:
+    """A fitted model's arrays, checked, and with scores that a stacker can use.
+
+    If it is `required` to, it must have a score for some of the queries.
+    """
     given = fitted(queries)
     named = given if isinstance(given, dict) else {SCORE: given}
     columns: Columns = {key: np.asarray(values, np.float32) for key, values in named.items()}
@@ -25,9 +28,21 @@ def answer(name: str, fitted: Predict, data: Data, queries: Any) -> Columns:
     for values in columns.values():
         if values.shape != shape:
             raise InputError(f"predictor {name!r} answered in shape {values.shape}, not {shape}")
+    if required:
+        require_scores(name, columns)
     if SCORE in columns:
         columns[SCORE] = data.clip_and_fill(queries, columns[SCORE])
     return columns
+
+
+def require_scores(name: str, columns: Columns) -> None:
+    if SCORE not in columns:
+        raise InputError(f"predictor {name!r} must return its scores, or have them under {SCORE!r}")
+    if len(scores := columns[SCORE]) and not np.isfinite(scores).any():
+        raise InputError(
+            f"predictor {name!r} answered NaN for all of {len(scores):,} queries. Check its joins: "
+            "`user` and `item` are integer codes, and the queries are not among the known rows"
+        )
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,7 @@ class Fit:
     """The model answers the first so many unlabelled `rows`. With None it answers all, and is kept.
 
     `sources` are digests of the plug-ins that the result depends on. `answer` is the kind's.
+    A plug-in's predictor is `required` to have some answer, where one of Podium's may fall back.
     """
 
     name: str
@@ -43,6 +59,7 @@ class Fit:
     rows: int | None = None
     sources: tuple[str, ...] = ()
     answer: Answer = answer
+    required: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,7 +87,7 @@ def run_fit(fit: Fit, data: Data) -> Output:
     """A pure function of its arguments, but for the time that it reports."""
     start = time.perf_counter()
     fitted = fit.model.fit(data, fit.context)
-    columns = fit.answer(fit.name, fitted, data, data.unlabelled[: fit.rows])
+    columns = fit.answer(fit.name, fitted, data, data.unlabelled[: fit.rows], fit.required)
     return Output(
         columns,
         time.perf_counter() - start,

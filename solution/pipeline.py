@@ -1,7 +1,7 @@
 """The one path from data to decisions: fit the predictors out of fold, stack, decide."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -137,7 +137,9 @@ class Pipeline:
         return stack.decide(meta, self.metric)
 
     def fit_stacker(self, meta: MetaFeatures, truth: Floats, runner: Runner) -> Output:
-        meta = meta.only(self.predictors)
+        groups = tuple(f"{group}." for group in self.builders)
+        features = {name: each for name, each in meta.features.items() if name.startswith(groups)}
+        meta = replace(meta.only(self.predictors), features=features)
 
         def compute() -> Output:
             start = time.perf_counter()
@@ -153,10 +155,10 @@ class Pipeline:
         return {**self.predictors, **({FEATURES: FeatureTable()} if has_table else {})}
 
     def job(self, name: str, data: Data, rows: int | None = None) -> Job:
-        model = self.members[name]
-        return Fit(
-            name, model, self.context(name), rows, self.sources(name), self.kind.answer
-        ), data
+        # A fold's rows are many. A test may be a few pairs, all of strangers.
+        required = name in self.plugged_predictors and rows is not None
+        model, context, sources = self.members[name], self.context(name), self.sources(name)
+        return Fit(name, model, context, rows, sources, self.kind.answer, required), data
 
     def fit_member(self, name: str, data: Data) -> Predict:
         """Here and now, with no cache."""
@@ -164,7 +166,7 @@ class Pipeline:
 
     def context(self, name: str) -> Context:
         """A model that cannot use a plug-in's features is not refitted when they change."""
-        hidden = () if self._sees_plugins(name) else self.plugged_builders
+        hidden = () if self.sees_plugins(name) else self.plugged_builders
         return Context(self.seed, {g: b for g, b in self.builders.items() if g not in hidden})
 
     def sources(self, name: str) -> tuple[str, ...]:
@@ -172,7 +174,7 @@ class Pipeline:
         plugged = (digest for group, digest in self.plugged_builders.items() if group in groups)
         return self.plugged_predictors.get(name, ""), *plugged
 
-    def _sees_plugins(self, name: str) -> bool:
+    def sees_plugins(self, name: str) -> bool:
         model = {**self.members, self.stacker_name: self.stacker}[name]
         return name in self.plugged_predictors or isinstance(model, UsesFeatures)
 
@@ -199,6 +201,25 @@ class Pipeline:
         """With these predictors: its own, or else the kind's."""
         known = {**self.kind.predictors, **self.predictors}
         return replace(self, predictors={name: known[name] for name in names})
+
+    @property
+    def plugged(self) -> list[str]:
+        """The names from plug-ins that take part."""
+        groups = (group for group in self.plugged_builders if group in self.builders)
+        return [*groups, *(name for name in self.plugged_predictors if name in self.predictors)]
+
+    def unplugged(self, names: Collection[str]) -> Self:
+        """Less the plug-ins' groups and predictors of these names. The baseline fills a void."""
+
+        def rest(named: Mapping[str, Any], plugged: Collection[str]) -> dict[str, Any]:
+            return {n: each for n, each in named.items() if not (n in names and n in plugged)}
+
+        return replace(
+            self.only(rest(self.predictors, self.plugged_predictors) or [self.kind.baseline]),
+            builders=rest(self.builders, self.plugged_builders),
+            plugged_predictors=rest(self.plugged_predictors, names),
+            plugged_builders=rest(self.plugged_builders, names),
+        )
 
     def stacked_by(self, name: str) -> Self:
         return replace(self, stacker_name=name, stacker=self.kind.stackers[name])
@@ -248,7 +269,7 @@ class FittedPipeline:
         return Ensemble(data, self.runner.run(jobs))
 
     def restacked(self, pipeline: Pipeline) -> Self:
-        """The same fits under another stacker, or with fewer predictors."""
+        """The same fits under another stacker, or with fewer predictors or feature groups."""
         return replace(self, pipeline=pipeline)
 
     def cross_checked(self, learnt: Integers, compared: Integers) -> Floats:

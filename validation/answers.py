@@ -11,12 +11,11 @@ import polars as pl
 
 from features.arrays import Flags, Floats
 from features.columns import RATING, USER_ID
-from features.errors import InputError
 from features.folder.predictions import RowKeys
-from features.read.matrix import read_matrix
 from validation import course
 from validation.cases import Cases, History
 from validation.metrics import COVERAGE, COVERAGE_DENSE, F1, MAE, MEAN_F1, RMSE, USER_F1, Metric
+from validation.submissions import submitted_visits
 
 
 class Answers(Protocol):
@@ -89,10 +88,7 @@ class VisitAnswers:
         return MEAN_F1, F1, USER_F1
 
     def line_up(self, submission: Path) -> tuple[Floats, Flags]:
-        named = read_matrix(submission)
-        if named.shape != self.truth.shape:
-            shapes = "is {} by {}, but the answers are {} by {}"
-            raise InputError.at(submission, None, shapes.format(*named.shape, *self.truth.shape))
+        named = submitted_visits((len(self.truth), self.truth.shape[1]), submission)
         return named.astype(float), np.ones(len(named), bool)
 
     def course_figures(self, predictions: Floats, scores: Mapping[str, float]) -> dict[str, Any]:

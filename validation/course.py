@@ -48,15 +48,3 @@ def signed_error_counts(truth: Floats, predictions: Floats, step: float = 1) -> 
 def _band_names(first: int, step: float) -> list[str]:
     closed = (f">={n * step:g} and <{(n + 1) * step:g}" for n in range(first, BANDS))
     return [*closed, f">={BANDS * step:g}"]
-
-
-def usc_block(method: str, errors: dict[str, int], rmse: float, seconds: float) -> str:
-    """The comment that the USC course wants at the top of an entry."""
-    sections = {
-        "Method Description": method,
-        "Error Distribution": "\n".join(f"{band}: {count}" for band, count in errors.items()),
-        "RMSE": f"{rmse:.6f}",
-        "Execution Time": f"{seconds:.0f}s",
-    }
-    text = "\n\n".join(f"{title}:\n{body}" for title, body in sections.items())
-    return "".join(f"# {line}".rstrip() + "\n" for line in text.splitlines())

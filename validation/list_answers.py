@@ -13,17 +13,16 @@ import polars as pl
 from features.arrays import Flags, Floats
 from features.columns import ITEM, ITEM_ID, RATING, USER, USER_ID
 from features.errors import InputError
-from features.folder.id_lists import holds_lists, split_lists
+from features.folder.id_lists import holds_lists
 from features.folder.layout import Layout
-from features.folder.roles import is_index
 from features.folder.settings import MOST_LISTED, Section, cutoff_of
 from features.folder.source import Source
-from features.folder.values import id_text, numbers
 from features.ids import Ids
 from features.matrices import Sparse, sparse
 from validation.cases import Cases
 from validation.metrics import Metric
 from validation.ranking import ranking_metrics
+from validation.submissions import read_lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,23 +79,6 @@ def holds_ranked(path: Path) -> bool:
         is_described = others.usual(RATING) or others.has(ITEM)
         return bool(others.names) and not is_described and holds_lists(source.file.last_cells)
     return False
-
-
-def read_lists(path: Path, like: Mapping[str, str]) -> pl.DataFrame:
-    """`user_id` and `item_id` in rank order, from a list in each row, or from a pair in each."""
-    source = Source.open(path, Section(), None, list(like.values()))
-    paired = source.with_roles([USER, ITEM], like, {})
-    if paired.roles.has_pair and not holds_lists(paired.cells([paired.roles.columns[ITEM]])[:, -1]):
-        if ranks := paired.columns.named("rank"):
-            return paired.read().sort(numbers(paired.cells(ranks)[:, -1]), maintain_order=True)
-        return paired.read()
-    *others, last = (name for name in source.file.columns if not is_index(name))
-    if (user := paired.roles.columns.get(USER, others[0] if len(others) == 1 else None)) is None:
-        raise InputError.at(path, None, "needs a header, a user column, and the lists in its last")
-    rows = source.with_id(USER, user).read()
-    rows = rows.with_columns(split_lists(source.cells([last])[last]).alias(ITEM_ID))
-    rows = rows.unique(USER_ID, keep="first", maintain_order=True).explode(ITEM_ID)
-    return rows.with_columns(id_text(rows[ITEM_ID]))
 
 
 def file_lists(path: Path, submission: Path, metric: str | None) -> ListAnswers:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from features.arrays import Integers
+from features.arrays import Flags, Integers
 
 ACTIVE_USER_RATINGS = 5
 
@@ -43,3 +43,8 @@ def last_rows(
         .unique(user, keep="last")
     )
     return np.sort(last["index"].to_numpy()).astype(np.int64)
+
+
+def fewer_misses(hits: Flags, misses: Flags, most: int, seed: int) -> Flags:
+    """Every hit, and about so many of the misses at the most."""
+    return hits | misses & (np.random.default_rng(seed).random(hits.shape) * misses.sum() < most)

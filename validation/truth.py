@@ -1,7 +1,10 @@
 """Read the answers that a file or a described folder holds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import polars as pl
 
 from features.columns import RATING
 from features.errors import InputError
@@ -10,6 +13,7 @@ from features.folder.matching import read_ids
 from features.folder.predictions import RowKeys, open_scored
 from features.folder.reading import read_rows, read_test
 from features.folder.settings import Section
+from features.folder.source import Source
 from features.folder.values import COLUMNS
 from features.read.header import SEPARATORS, column_key
 from features.read.matrix import is_matrix, read_matrix
@@ -37,23 +41,30 @@ def file_answers(path: Path) -> Answers:
 def folder_answers(layout: Layout) -> Answers:
     """The validation table's ratings, or without one the test table's, if it has real ones."""
     sources, split = layout.sources, layout.settings.split
-    like = sources["train"][0].roles.columns
-    section = layout.settings.sample
-    if section.separator in SEPARATORS:  # Another tool's file may use any of these.
-        section = replace(section, separator=None)
     if sources["valid"]:
         # Only pairs name these rows: a file's row ids would be the test's.
         rows, _ = read_rows(sources["valid"], "", layout.settings.scale)
-        keys = RowKeys(None, like, split, section, is_ordered=False)
-    else:
-        tests = [source.with_roles([*COLUMNS], like, split) for source in sources["test"]]
-        if not tests or any("rating" not in source.roles.columns for source in tests):
-            cause = "holds no answers: it has no validation table, and no ratings in a test table"
-            raise InputError.at(layout.folder, None, cause)
-        rows, _ = read_test(tests, sources["sample"])
-        if rows[RATING].n_unique() < 2:
-            raise InputError.at(tests[0].path, None, "holds no answers: its ratings are all alike")
-        named = sources["sample"] or tests
-        ids = named[0].columns.names if sources["sample"] else named[0].id_columns()
-        keys = RowKeys(read_ids(named, ids) if ids else None, like, split, section)
-    return RatingAnswers(rows, keys=keys, metric=layout.metric)
+        return RatingAnswers(rows, keys=_keys(layout, is_ordered=False), metric=layout.metric)
+    like = sources["train"][0].roles.columns
+    tests = [source.with_roles([*COLUMNS], like, split) for source in sources["test"]]
+    if not tests or any("rating" not in source.roles.columns for source in tests):
+        cause = "holds no answers: it has no validation table, and no ratings in a test table"
+        raise InputError.at(layout.folder, None, cause)
+    rows, _ = read_test(tests, sources["sample"])
+    if rows[RATING].n_unique() < 2:
+        raise InputError.at(tests[0].path, None, "holds no answers: its ratings are all alike")
+    return RatingAnswers(rows, keys=test_keys(layout, tests), metric=layout.metric)
+
+
+def test_keys(layout: Layout, tests: Sequence[Source]) -> RowKeys:
+    """The ways in which a file may name the rows to hand in."""
+    samples = layout.sources["sample"]
+    ids = samples[0].columns.names if samples else tests[0].id_columns()
+    return _keys(layout, read_ids(samples or tests, ids) if ids else None)
+
+
+def _keys(layout: Layout, ids: pl.DataFrame | None = None, is_ordered: bool = True) -> RowKeys:
+    like, section = layout.sources["train"][0].roles.columns, layout.settings.sample
+    if section.separator in SEPARATORS:  # Another tool's file may use any of these.
+        section = replace(section, separator=None)
+    return RowKeys(ids, like, layout.settings.split, section, is_ordered=is_ordered)

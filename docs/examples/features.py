@@ -4,7 +4,7 @@ import polars as pl
 
 
 def harshness(data, pairs):
-    """A feature builder: numeric columns, keyed by user, item or both."""
+    """A feature builder: columns of numbers or text, keyed by user, item or both."""
     return data.known.group_by("user").agg(lowest=pl.col("rating").min())
 
 

@@ -23,7 +23,11 @@ def build_features(
     columns: Columns = {}
     for group, builder in builders.items():
         frame = builder(data, queries)
-        keys = _keys(group, frame, pairs)
+        keys = keys_of(group, frame, pairs)
+        for name, kind in frame.drop(keys).schema.items():
+            if not (kind.is_numeric() or kind in (pl.Boolean, pl.Null)):
+                cause = f"is {kind}, and neither a number nor text"
+                raise InputError(f"feature {name!r} of group {group!r} {cause}")
         if frame.is_empty():
             continue
         for column in attach(pairs.select(keys), frame, *keys).drop(keys).cast(pl.Float32):
@@ -46,7 +50,7 @@ def feature_matrix(columns: Columns, names: list[str], rows: int) -> Floats:
     return matrix
 
 
-def _keys(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
+def keys_of(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"feature group {group!r} must return a Polars DataFrame")
     keys = [key for key in (USER, ITEM, DAY) if key in frame and key in pairs]
@@ -58,7 +62,7 @@ def _keys(group: str, frame: object, pairs: pl.DataFrame) -> list[str]:
             f"feature group {group!r} must return a `user` or `item` column, or both, "
             "with one row for each"
         )
-    for name, kind in frame.drop(keys).schema.items():
-        if not (kind.is_numeric() or kind in (pl.Boolean, pl.Null)):
-            raise InputError(f"feature {name!r} of group {group!r} is {kind}, not a number")
+    for key in {USER, ITEM} & set(keys):
+        if not frame.schema[key].is_integer():
+            raise InputError(f"feature group {group!r} must give `{key}` as integer codes, not ids")
     return keys

@@ -30,7 +30,7 @@ def side_table(text: pl.DataFrame) -> SideTable:
     graphs = [c.name for c in features if c.dtype == pl.List and _is_graph(c, ids)]
     features = [c for c in features if c.dtype != pl.List or c.name in graphs or _has_tags(c)]
     names = tuple(column.name for column in features)
-    return SideTable(pl.DataFrame([ids, *columns]), names, tuple(graphs), name)
+    return SideTable(pl.DataFrame([ids, *columns]), names, tuple(graphs), name, text)
 
 
 def _typed(cells: pl.Series) -> pl.Series:

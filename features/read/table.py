@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Self
 
@@ -69,11 +69,13 @@ class TableFile:
         last = self.columns[-1]
         return next(self.blocks([last]))[last].head(_TOP_ROWS)
 
-    def with_late_keys(self) -> Self:
-        """With the columns that JSON first names below its top."""
+    def with_late_keys(self, blocks: int | None = None) -> Self:
+        """With the columns that JSON first names below its top, in all or so many `blocks`."""
         if self.header or is_parquet(self.path):
             return self
-        return replace(self, columns=json_keys(text_blocks(self.path, self.encoding)))
+        return replace(
+            self, columns=json_keys(islice(text_blocks(self.path, self.encoding), blocks))
+        )
 
     def blocks(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """At least one block, with LINE and these columns."""

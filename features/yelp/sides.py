@@ -12,6 +12,7 @@ from features.builders.common import attach
 from features.columns import DAY, ITEM, ITEM_ID, PAIR, USER
 from features.ids import CODE, Ids
 from features.read.files import find
+from features.read.header import column_key
 from features.sides import LABEL, Nouns, Sides
 from features.yelp.businesses import read_businesses
 from features.yelp.checkins import read_checkins
@@ -19,6 +20,7 @@ from features.yelp.columns import item_columns, user_columns
 from features.yelp.fields import AVERAGE_STARS, BUSINESS_SCHEMA, FIELDS, REVIEW_COUNT, USER_SCHEMA
 from features.yelp.posts import read_photos, read_tips
 from features.yelp.profiles import spread
+from features.yelp.raw import TIP, TOTALS_IN_FILES
 from features.yelp.users import read_users
 
 SIDE_TABLES = ("user", "business", "checkin", "tip", "photo")
@@ -63,13 +65,22 @@ class YelpSides(Sides):
         blank = [pl.lit(None, pl.Float64).alias(name) for name in (AVERAGE_STARS, REVIEW_COUNT)]
         for side in sides:
             self = self.with_table(side, self.table(side).with_columns(blank))
+            if (raw := self.raw.get(side)) is not None:
+                totals = [name for name in raw.columns if column_key(name) in TOTALS_IN_FILES]
+                raw = raw.with_columns(pl.lit(None, pl.String).alias(name) for name in totals)
+                self = replace(self, raw=self.raw | {side: raw})
         return self
 
     def before(self, pairs: pl.DataFrame) -> Self:
         """Tips with no day go too, since they might be later."""
-        tips = attach(self.tips, pairs.group_by(USER).agg(limit=pl.min(DAY)), USER)
-        earlier = pl.col("limit").is_null() | (pl.col(DAY) < pl.col("limit"))
-        return replace(self, tips=tips.filter(earlier).drop("limit"))
+        limits = pairs.group_by(USER).agg(limit=pl.min(DAY))
+
+        def earlier(tips: pl.DataFrame) -> pl.DataFrame:
+            limit = attach(tips.select(USER), limits, USER)["limit"]
+            return tips.filter(limit.is_null() | (tips[DAY] < limit))
+
+        raw = {name: earlier(rows) if name == TIP else rows for name, rows in self.raw.items()}
+        return replace(self, tips=earlier(self.tips), raw=raw)
 
     def listing(self) -> pl.DataFrame:
         return self.items.select(ITEM_ID, "name", place="city", rating=AVERAGE_STARS).head(-1)

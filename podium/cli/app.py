@@ -1,6 +1,7 @@
 """The commands. Each calls the function of the same name in the Python API, and prints."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ from typer import Argument, Option
 from features.errors import InputError
 from podium import api
 from podium.cli import models
-from podium.cli.flags import FITTING, Folder, Json, with_flags
+from podium.cli.flags import FITTING, STACKING, Folder, Json, with_flags
 from podium.cli.models import Out
 from podium.cli.terminal import complain, show
 
@@ -46,18 +47,18 @@ def _options(
 
 
 @app.command()
-@with_flags(*FITTING)
+@with_flags(*STACKING)
 def submit(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:
     """Write the file to hand in, and estimate its score."""
     show(api.submit(data, out, progress=True, **options), json)
 
 
 @app.command()
-@with_flags(*FITTING)
+@with_flags(*STACKING)
 def validate(
     data: Folder,
     export: Annotated[
-        Path | None, Option(metavar="DIR", help="Write splits, truth and predictions as Parquet.")
+        Path | None, Option(metavar="DIR", help="Write folds, features and predictions as Parquet.")
     ] = None,
     json: Json = False,
     **options: Any,
@@ -82,14 +83,14 @@ def tune(
 
 
 @app.command()
-@with_flags(*FITTING)
+@with_flags(*STACKING)
 def report(data: Folder, out: Out = None, json: Json = False, **options: Any) -> None:
     """Write an HTML report on where the models win and fail."""
     show(api.report(data, out, progress=True, **options), json)
 
 
 @app.command()
-@with_flags(*FITTING)
+@with_flags(*STACKING)
 def bundle(
     data: Folder,
     out: Annotated[
@@ -104,7 +105,7 @@ def bundle(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Write the course's notebooks, or its comment block."""
+    """Write the course's notebooks, or its script."""
     result = api.bundle(
         data, out, names=names or (), visited=visited or (), force=force, progress=True, **options
     )
@@ -137,6 +138,30 @@ def score(
     show(result, json)
     if not result.ok:
         raise typer.Exit(FAILED_CHECK)
+
+
+@app.command()
+@with_flags("task", "test", "metric", "workdir")
+def blend(
+    data: Folder,
+    files: Annotated[list[str], Argument(metavar="FILE FILE...", help="Finished submissions.")],
+    weights: Annotated[
+        list[str] | None, Option(metavar="W W...", help="One for each file; equal by default.")
+    ] = None,
+    out: Out = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Join submissions: a mean of ratings, a vote of visits, a rank fusion of lists."""
+    # A flag takes one word, so the other weights arrive among the files.
+    more = [word for word in files if weights and re.fullmatch(r"[\d.,]+", word)]
+    words = ",".join([*(weights or ()), *more]).replace(",", " ").split()
+    try:
+        numbers = [float(word) for word in words] if weights else None
+    except ValueError:
+        raise InputError(f"the weights must be numbers, and are {', '.join(words)}") from None
+    named = [file for file in files if file not in more]
+    show(api.blend(data, named, numbers, out, **options), json)
 
 
 @app.command()

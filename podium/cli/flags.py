@@ -24,6 +24,7 @@ _FLAGS: dict[str, tuple[Any, tuple[str, ...], str | None]] = {
     "stacker": (str | None, (), None),
     "without": (list[str], (), "GROUP"),
     "plugins": (list[Path], ("--plugin",), "FILE.py"),
+    "external": (list[Path], (), "FILE"),
     "settings": (Path | None, (), "FILE.toml"),
     "profile_totals": (bool, (), None),
     "with_val": (bool, ("--with-val",), None),
@@ -32,7 +33,9 @@ _FLAGS: dict[str, tuple[Any, tuple[str, ...], str | None]] = {
     "cache": (bool, (), None),
     "scheduler": (str | None, (), "ADDRESS"),
 }
-FITTING = tuple(_FLAGS)
+STACKING = tuple(_FLAGS)
+# Another tool's file answers only the folds and the test, so it cannot be tuned or kept.
+FITTING = tuple(flag for flag in STACKING if flag != "external")
 
 
 def with_flags(*names: str) -> Callable[[Command], Command]:

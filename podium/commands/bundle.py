@@ -1,28 +1,28 @@
 """`podium bundle`: the submission, with what its course wants beside it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from features.errors import InputError
-from features.extras import require_extra
-from features.read.files import find
+from features.yelp.sides import SIDE_TABLES
 from podium.commands.outputs import require_output
 from podium.commands.submit import Submission, submit
 from podium.commands.validate import validate
 from podium.competitions import COMPETITIONS, detect
+from podium.competitions.competition import existing
 from podium.display import phrases
 from podium.display.results import Result
-from podium.execution.plugins import load_plugin
+from podium.execution.plugins import load_plugins
 from podium.experiments.configuration import make_pipeline
-from podium.handin import cells, write_ups
+from podium.handin import reruns, write_ups
+from podium.handin.a2 import a2_files
 from podium.handin.destination import Destination
 from podium.options import Options
-from validation.formats import VisitsFormat
+from solution.pipeline import Pipeline
 
-COMMENT_BLOCK = "comment_block.txt"
+SCRIPT, COMMENT_BLOCK = "competition.py", "comment_block.txt"
 
 
 @dataclass(frozen=True)
@@ -32,22 +32,24 @@ class Bundle(Result):
     estimate: float
     interval: list[float] | None
     files: list[Path]
+    basis: str
     notes: list[str]
 
     def summary(self) -> Iterator[str]:
         yield from (f"Wrote {path}." for path in self.files)
-        yield f"Estimated {self.metric}: {self.estimate:.4f} ({phrases.interval(self.interval)})."
+        yield phrases.estimated(self.metric, self.estimate, self.interval, self.basis)
         yield from self.notes
 
 
 @dataclass(frozen=True)
 class _Order:
-    """The submission goes to `csv`, in a scratch folder."""
+    """The files are for the folder `out`. The submission goes to `csv`, in a scratch folder."""
 
     folder: Path
     options: Options
     names: Sequence[str]
     visited: Sequence[str]
+    out: Path
     csv: Path
 
 
@@ -62,6 +64,8 @@ def bundle(
     competition = detect(folder, options)
     if (task := competition.name) not in _COURSES:
         raise InputError.at(folder, None, f"holds {task}, which has no hand-in; use podium submit")
+    if options.features or options.own_predictors:
+        raise InputError("a hand-in repeats the run from files, so put your code in a plug-in")
     make, companions = _COURSES[task]
     csv = competition.outputs[competition.metric(options.metric)]
     destination = Destination(out or options.workdir / "bundle", force)
@@ -70,55 +74,43 @@ def bundle(
     destination.require_unedited([*companions, csv])
 
     with TemporaryDirectory() as scratch:
-        order = _Order(folder, replace(options, task=task), names, visited, Path(scratch, csv))
+        options = replace(options, task=task)
+        order = _Order(folder, options, names, visited, destination.folder, Path(scratch, csv))
         run, files = make(order)
         written = destination.write({**files, csv: order.csv.read_bytes()})
-    return Bundle(task, run.metric, run.estimate, run.interval, written, run.notes)
+    return Bundle(task, run.metric, run.estimate, run.interval, written, run.basis, run.notes)
 
 
 def _cornell(order: _Order) -> tuple[Submission, dict[str, bytes]]:
-    require_extra("notebook", "ipykernel", "nbclient", "nbconvert", "nbformat")
-    from podium.handin.notebooks import executed
-
-    folder, options, data = order.folder, order.options, order.folder.resolve()
+    folder, options, names, out = order.folder, order.options, order.names, order.out
     catalogue = detect(folder, options).catalogue(folder, options)
     visited = (catalogue.find_items(order.visited) + 1).tolist()
     run = submit(folder, options, order.csv)
-    write_up = write_ups.markdown(run, validate(folder, options), _models(run, options))
-    sample = find(folder, "sample_bonus_submission")
-    erased = VisitsFormat.like(sample).columns if sample else VisitsFormat.columns
-    a2 = cells.a2_cells(data, erased, visited, order.names)
-    bonus = cells.bonus_cells(data, _as_literals(options), order.csv.name, write_up, order.names)
-    return run, executed("a2", a2, order.csv.parent) | executed("bonus", bonus, order.csv.parent)
+    pipeline = _pipeline(run, options)
+    write_up = write_ups.markdown(run, validate(folder, options), pipeline.models)
+    repeating = reruns.repeating_options(run, options, pipeline)
+    a2 = a2_files(folder, catalogue, visited, names, out, order.csv.parent)
+    return run, a2 | reruns.bonus_files(folder, repeating, write_up, names, out, order.csv, options)
 
 
 def _usc(order: _Order) -> tuple[Submission, dict[str, bytes]]:
     if order.visited:
         raise InputError("--visited belongs to the visits task")
     # The block states an execution time, which an answer from the cache would understate.
-    run = submit(order.folder, replace(order.options, cache=False), order.csv)
-    block = write_ups.comment_block(run, _models(run, order.options), order.names)
-    return run, {COMMENT_BLOCK: block.encode()}
+    run = submit(order.folder, options := replace(order.options, cache=False), order.csv)
+    pipeline = _pipeline(run, options)
+    side_files = existing((*SIDE_TABLES, "review_train"), order.folder, Options())
+    block = write_ups.comment_block(run, pipeline, side_files, order.names)
+    repeating = reruns.repeating_options(run, options, pipeline)
+    script = reruns.competition_script(block, repeating, order.out)
+    return run, {COMMENT_BLOCK: block.encode(), SCRIPT: script.encode()}
 
 
-def _models(run: Submission, options: Options) -> dict[str, Any]:
-    plugins = [load_plugin(path) for path in options.plugins]
-    return make_pipeline(COMPETITIONS[run.task], options, plugins).models
-
-
-def _as_literals(options: Options) -> dict[str, Any]:
-    """What repeats the run from any folder. The work folder holds its tuned settings and fits."""
-
-    def literal(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return [literal(each) for each in value]
-        return str(value.resolve()) if isinstance(value, Path) else value
-
-    usual = asdict(Options()) | {"workdir": None, "progress": options.progress}
-    return {name: literal(value) for name, value in asdict(options).items() if value != usual[name]}
+def _pipeline(run: Submission, options: Options) -> Pipeline:
+    return make_pipeline(COMPETITIONS[run.task], options, load_plugins(options))
 
 
 _COURSES: dict[str, tuple[Callable[[_Order], tuple[Submission, dict[str, bytes]]], list[str]]] = {
     "visits": (_cornell, ["a2.ipynb", "a2.py", "bonus.ipynb", "bonus.py"]),
-    "stars": (_usc, [COMMENT_BLOCK]),
+    "stars": (_usc, [SCRIPT, COMMENT_BLOCK]),
 }

@@ -92,7 +92,7 @@ def fit_and_save(folder: Path, options: Options, out: Path | None) -> Saved:
 
 
 def predict(file: Path, pairs: Path, out: Path | None, options: Options) -> Predicted:
-    model, path = Model.load(file, options.plugins), out or options.workdir / "predictions.csv"
+    model, path = Model.load(file, options), out or options.workdir / "predictions.csv"
     rows = pairs_from_file(pairs, model.names)
     require_output(path, [file, pairs], options)
     write_whole(path, pairs_format(pairs, model.names).render(model.predict_ids(rows)))

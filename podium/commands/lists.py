@@ -13,6 +13,7 @@ from features.sides import Nouns
 from podium.competitions import detect, named
 from podium.competitions.competition import Competition
 from podium.display.results import Table
+from podium.execution.plugins import Plugin, load_plugins
 from podium.options import Options
 from solution.lists.query import Scored
 
@@ -32,9 +33,15 @@ class Source:
             raise InputError.at(self.path, None, "no such folder, and no such saved model")
         if self.path.is_file() and (self.options.task or self.options.test):
             raise InputError.at(self.path, None, "is a file; --task and --test are for a folder")
-        if self.path.is_dir() and self.options.plugins:
-            cause = "is a folder; here, --plugin names what a saved model was fitted with"
-            raise InputError.at(self.path, None, cause)
+
+    @cached_property
+    def plugins(self) -> list[Plugin]:
+        """A saved model has its own."""
+        return [] if self.model else load_plugins(self.options)
+
+    @property
+    def own_predictors(self) -> list[str]:
+        return [name for plugin in self.plugins for name in plugin.predictors]
 
     @cached_property
     def model(self) -> "Model | None":
@@ -42,7 +49,7 @@ class Source:
             return None
         from podium.model.model import Model
 
-        return Model.load(self.path, self.options.plugins)
+        return Model.load(self.path, self.options)
 
     @cached_property
     def competition(self) -> Competition:

@@ -14,5 +14,5 @@ def require_output(path: Path, inputs: Iterable[Path], options: Options) -> None
     """Refuse a path that cannot be written, or whose writing would lose something."""
     if path.resolve().is_relative_to(runs_folder(options.workdir).resolve()):
         raise InputError.at(path, None, "is among the kept runs, which are never overwritten")
-    sources = [*inputs, *settings_files(options), *options.plugins]
+    sources = [*inputs, *settings_files(options), *options.plugins, *options.external]
     require_writable(path, [source for source in sources if source.exists()])

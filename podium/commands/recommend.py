@@ -14,7 +14,7 @@ from features.columns import ITEM
 from features.errors import InputError
 from features.matrices import cells_of
 from podium.commands.lists import Source, Suggestion, as_table, require_top, suggestions
-from podium.commands.methods import SAVED_MODEL, Named, method_named
+from podium.commands.methods import SAVED_MODEL, Named, method_named, only_own_predictor
 from podium.display.results import Result, Table
 from podium.execution.plugins import blaming_plugins
 from podium.options import Options
@@ -74,6 +74,8 @@ def recommend(path: Path, options: Options, request: Request) -> list[Recommenda
         users = list(range(len(catalogue.users)))
     if source.model and not (request.method or request.liked):
         request = replace(request, method=SAVED_MODEL)
+    if source.plugins and not request.method:
+        request = replace(request, method=only_own_predictor(source))
     erased = _columns(request.among, catalogue)
     visible, liked = ~erased | request.full_cosine, catalogue.find_items(request.liked)
     queries = [

@@ -8,13 +8,12 @@ from podium.commands.outputs import require_output
 from podium.competitions import detect
 from podium.display.results import Result
 from podium.execution.progress import stage
-from podium.experiments.experiment import open_experiment
+from podium.experiments.experiment import Experiment, open_experiment
 from podium.options import Options
 from podium.reporting.findings import Findings
 from podium.reporting.outline import outline
 from podium.reporting.page import render
 from podium.store.files import write_whole
-from solution.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -44,22 +43,23 @@ def report(folder: Path, options: Options, out: Path | None = None) -> Report:
             experiment.pipeline,
         )
         with stage(experiment.runner.bars, "Reporting"):
-            subtitle = _settings(folder, options, pipeline)
+            subtitle = _settings(folder, experiment)
             page = render(f"Podium report: {task}", subtitle, outline(findings))
     write_whole(path, page)
     inputs, fitted = list(experiment.split.inputs), sorted(experiment.runner.fitted)
     return Report(task, pipeline.metric.name, path, inputs, findings.notes, fitted)
 
 
-def _settings(folder: Path, options: Options, pipeline: Pipeline) -> str:
+def _settings(folder: Path, experiment: Experiment) -> str:
     """What was run. The folder's whole path stays out, since the page is made to be shared."""
+    options, pipeline = experiment.options, experiment.pipeline
     settings = {
         "Folder": folder.resolve().name,
         "metric": pipeline.metric.name,
         "preset": options.preset,
         "stacker": pipeline.stacker_name,
         "without": ", ".join(options.without),
-        "plug-ins": ", ".join(plugin.name for plugin in options.plugins),
+        "plug-ins": ", ".join(plugin.path.name for plugin in experiment.plugins),
         "seed": str(options.seed),
     }
     return " · ".join(f"{name}: {value}" for name, value in settings.items() if value)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from features.columns import ITEM
+from features.errors import InputError
 from podium.commands.lists import Source, Suggestion, as_table, is_yelp, require_top, suggestions
 from podium.display.results import Result, Table
 from podium.options import Options
@@ -64,6 +65,9 @@ class SimilarBusinesses(Similar):
 
 def similar(path: Path, options: Options, item: int | str, top: int) -> Similar:
     require_top(top)
+    if path.is_dir() and options.plugins:
+        cause = "is a folder; here, --plugin names what a saved model was fitted with"
+        raise InputError.at(path, None, cause)
     catalogue = Source(path, options).catalogue
     code = catalogue.find_item(item)
     has_traits = code in catalogue.traits[ITEM]

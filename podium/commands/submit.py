@@ -11,7 +11,7 @@ from features.errors import InputError
 from podium.commands.outputs import require_output
 from podium.display import phrases
 from podium.display.results import Result, Table
-from podium.execution.plugins import Plugin, load_plugin
+from podium.execution.plugins import Plugin, load_plugins
 from podium.options import Options
 from podium.store.cache import Cache
 from podium.store.files import require_writable, write_whole
@@ -75,7 +75,7 @@ class _Entry:
 
 def submit(folder: Path, options: Options, out: Path | None = None) -> Submission:
     start, inputs, cache = time.perf_counter(), Inputs(), Cache.of(options)
-    plugins = [load_plugin(path) for path in options.plugins]
+    plugins = load_plugins(options)
     require_writable(runs_folder(options.workdir) / RECORD)
     key, fitted = _key(folder, options, plugins), list[str]()
     # A scheduler that was asked for is always contacted, so that a wrong address never passes.
@@ -89,7 +89,8 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     require_output(path, entry.digests, options)
 
     seconds = round(time.perf_counter() - start, 2)
-    facts = entry.facts | {"notes": [*entry.facts["notes"], *_replacing(path, folder, options)]}
+    facts = entry.facts
+    facts["notes"] = [*_replacing(path, folder, options), *facts["notes"]]
     test = options.test and options.test.absolute()
     used = {path.absolute() for path in settings_files(options)}
     read = {"--test" if p == test else p.name: d for p, d in entry.digests.items() if p not in used}
@@ -100,7 +101,7 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
         file=entry.name,
         seconds=seconds,
         seed=options.seed,
-        inputs=read | {f"--plugin {plugin.path}": plugin.digest for plugin in plugins},
+        inputs=read | {_flag(plugin, options): plugin.digest for plugin in plugins},
         versions=versions(),
         **{name: facts[name] for name in ("task", "metric", "estimate", "interval", "settings")},
     )
@@ -114,11 +115,18 @@ def _replacing(path: Path, folder: Path, options: Options) -> Iterator[str]:
         yield f"This replaced the submission for another folder, {run.data}. It is kept as {kept}."
 
 
+def _flag(plugin: Plugin, options: Options) -> str:
+    return f"--{'external' if plugin.path in options.external else 'plugin'} {plugin.path}"
+
+
 def _key(folder: Path, options: Options, plugins: Sequence[Plugin]) -> str:
     """All that decides which files a run reads, and what it does with them."""
     listing = sorted(folder.absolute().glob("*")), settings_files(options)
-    test, digests = options.test and options.test.absolute(), [plugin.digest for plugin in plugins]
-    places = folder.absolute(), Path.cwd(), test, bool(options.settings)
+    test, digests = (
+        options.test and options.test.absolute(),
+        [(plugin.version, *plugin.predictors) for plugin in plugins],
+    )
+    places = folder.absolute(), Path.cwd(), test, repr(options.settings)
     return Cache.key(places, listing, options.task, options.choices, digests)
 
 

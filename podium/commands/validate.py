@@ -10,7 +10,7 @@ from podium.competitions import detect
 from podium.display import phrases
 from podium.display.results import Result, Table
 from podium.execution.progress import stage
-from podium.experiments.changes import verdict
+from podium.experiments.changes import gains_by_name, verdict
 from podium.experiments.configuration import STACK
 from podium.experiments.experiment import open_experiment
 from podium.experiments.exports import EXPORTS, tables
@@ -26,6 +26,7 @@ class Leaderboard(Result):
     """`change` is what plug-ins and dropped groups gain on training rows, where there are any.
 
     `before` and `after` are then the validation scores. `leak` says why the gain is not believed.
+    `verdicts` has what each of your feature groups and predictors adds to all the rest.
     """
 
     task: str
@@ -33,6 +34,7 @@ class Leaderboard(Result):
     basis: str
     entries: list[Entry]
     change: Estimate | None
+    verdicts: dict[str, Estimate]
     before: float | None
     after: float | None
     leak: str | None
@@ -49,6 +51,9 @@ class Leaderboard(Result):
             yield f"No verdict, and submit will refuse it, because {self.leak}"
         elif self.change:
             yield f"On held-out training rows, your change is {phrases.comparison(self.change)}."
+        if len(self.verdicts) > 1:
+            rows = [(name, phrases.comparison(gain)) for name, gain in self.verdicts.items()]
+            yield Table(["Yours", "The stack with it, against the stack with only the rest"], rows)
         if self.before is not None:
             yield f"Validation {self.metric}: {self.before:.4f} before, {self.after:.4f} after."
         yield from phrases.choices(self.choices)
@@ -65,8 +70,8 @@ def validate(folder: Path, options: Options, export: Path | None = None) -> Lead
         with stage(experiment.runner.bars, "Stacking"):
             entries, judged = rank(evaluations), verdict(experiment, folder)
             leak = suspected_leak(experiment)
-    if export:
-        for name, table in tables(evaluations).items():
+            verdicts = {} if leak else gains_by_name(experiment)
+        for name, table in tables(experiment, evaluations) if export else ():
             table.write_parquet(content := io.BytesIO())
             write_whole(paths[name], content.getvalue())
     return Leaderboard(
@@ -75,6 +80,7 @@ def validate(folder: Path, options: Options, export: Path | None = None) -> Lead
         basis=experiment.split.basis,
         entries=entries,
         change=judged.gain if judged and not leak else None,
+        verdicts=verdicts,
         before=judged.before if judged else None,
         after=judged.after if judged else None,
         leak=leak,

@@ -23,6 +23,7 @@ from validation.formats import Format
 from validation.intervals import Resampler
 from validation.metrics import Metric
 from validation.splitters.splitter import Splitter
+from validation.submissions import Reader
 
 LEAST_ROWS = 5
 OUTPUT = "submission.csv"  # of any competition that is no course's
@@ -77,6 +78,7 @@ class Competition:
     files: Callable[[Path, Options], list[Path]]
     split: Callable[[Path, Options], Split]
     format: Callable[[Path, Options], Format]
+    submissions: Callable[[Path, Options], Reader]
     answers: Callable[[Path], Answers]
     catalogue: Callable[[Path, Options], Catalogue]
     figures: Callable[[Floats, Floats, dict[str, float]], dict[str, Any]]

@@ -1,6 +1,7 @@
 """`ratings`: any rating competition, as its own files or a caller's frames describe it."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from features.builders.groups import RATING_BUILDERS
@@ -8,6 +9,7 @@ from features.catalogue import Catalogue
 from features.columns import RATING, TIME
 from features.errors import InputError
 from features.folder import Layout, describe, read_tables
+from features.folder.reading import read_test
 from features.folder.settings import TOML
 from features.log import Log
 from features.ordinary_sides import sides_of
@@ -21,7 +23,8 @@ from solution.ratings.kind import RATINGS
 from validation.formats import submission_format
 from validation.metrics import MAE, RMSE
 from validation.splitters.splitter import Splitter
-from validation.truth import folder_answers
+from validation.submissions import Reader, submitted_ratings
+from validation.truth import folder_answers, test_keys
 
 
 def is_described(folder: Path) -> bool:
@@ -63,6 +66,13 @@ def _split(folder: Path, options: Options) -> Split:
     return made if tables.test is None else replace(made, format=submission_format(layout))
 
 
+def _submissions(folder: Path, options: Options) -> Reader:
+    layout = describe(folder, options.test)
+    tests = layout.sources["test"]
+    rows, _ = read_test(tests, layout.sources["sample"])
+    return partial(submitted_ratings, rows, test_keys(layout, tests), layout.settings.scale)
+
+
 def _catalogue(folder: Path, options: Options) -> Catalogue:
     ratings = _ratings(read_tables(describe(folder, options.test)))
     return Catalogue.of(Log.of_likes(ratings.data), ratings.names)
@@ -76,6 +86,7 @@ DESCRIBED = Competition(
     files=lambda folder, options: list(describe(folder, options.test).files),
     split=_split,
     format=lambda folder, options: submission_format(describe(folder, options.test)),
+    submissions=_submissions,
     answers=lambda folder: folder_answers(describe(folder)),
     catalogue=_catalogue,
     figures=lambda truth, predictions, scores: {},

@@ -49,7 +49,8 @@ def split(folder: Path, options: Options) -> Split:
         raise InputError("--with-val needs a validation file, and last-review has none")
     reviews, last, notes = _read(folder, yelp.texts_wanted(folder))
     test = read_pairs(options.test, dates=True) if options.test else None
-    reviews, sides = with_words(reviews), yelp.sides_for(folder, reviews, test).without_totals()
+    sides = yelp.sides_for(folder, options, reviews, test).without_totals()
+    reviews = with_words(reviews)
     digest = training_digest(reviews[other_rows(len(reviews), last)])
     roles: list[tuple[Path | None, str]] = [
         (require(folder, "review"), f"{len(reviews):,} reviews")
@@ -125,6 +126,7 @@ LAST_REVIEW = Competition(
     files=partial(existing, ("review", *SIDE_TABLES)),
     split=split,
     format=_format,
+    submissions=lambda folder, options: yelp.submissions(_format(folder, options)),
     answers=_answers,
     catalogue=lambda folder, given: yelp.catalogue(folder, require(folder, "review"), [given.test]),
     figures=yelp.figures,

@@ -46,7 +46,7 @@ def split(folder: Path, options: Options) -> Split:
     train = _with_reviews(read_ratings(train_file), reviews_file, yelp.texts_wanted(folder))
     valid = read_ratings(valid_file) if valid_file else train.clear()
     test = read_pairs(test_file) if test_file else train.select(ID_PAIR).clear()
-    sides = yelp.sides_for(folder, train, valid, test)
+    sides = yelp.sides_for(folder, options, train, valid, test)
 
     tables = Tables(train, valid, test, None, None, yelp.NAMES, None, [])
     ratings = Ratings.of(tables, sides, FIVE_STARS, with_val=options.with_val)
@@ -116,6 +116,7 @@ STARS = Competition(
     files=partial(existing, ("yelp_train", *TEST_FILES, "review_train", *SIDE_TABLES)),
     split=split,
     format=_format,
+    submissions=lambda folder, options: yelp.submissions(_format(folder, options)),
     answers=lambda folder: StarAnswers(read_ratings(require(folder, "yelp_val"))),
     catalogue=_catalogue,
     figures=yelp.figures,

@@ -24,6 +24,7 @@ from validation.formats import Format, lists_format
 from validation.list_answers import folder_lists
 from validation.ranking import ranking_metrics
 from validation.splitters.interactions import RandomLikes
+from validation.submissions import Reader, submitted_lists
 
 USUAL_LENGTH = 10
 
@@ -47,6 +48,7 @@ def scored_by(metric: str | None) -> Competition:
         files=lambda folder, options: list(describe(folder, options.test).files),
         split=_split,
         format=_format,
+        submissions=_submissions,
         answers=partial(_answers, metrics[0].name),
         catalogue=_catalogue,
         figures=lambda truth, predictions, scores: {},
@@ -101,6 +103,14 @@ def _format(folder: Path, options: Options) -> Format:
     layout = describe(folder, options.test)
     items = sides_of(read_tables(layout)).ids[ITEM].ids
     return lists_format(layout, items, _length(layout, options))
+
+
+def _submissions(folder: Path, options: Options) -> Reader:
+    layout = describe(folder, options.test)
+    tables, like = read_tables(layout), layout.sources["train"][0].roles.columns
+    assert tables.test is not None, "the format has been found, and needs one"
+    items = sides_of(tables).ids[ITEM]
+    return partial(submitted_lists, tables.test, items, _length(layout, options), like)
 
 
 def _answers(metric: str, folder: Path) -> Answers:

@@ -10,7 +10,7 @@ import polars as pl
 from features.arrays import Flags
 from features.builders.groups import VISIT_BUILDERS
 from features.catalogue import Catalogue
-from features.dataset import VisitData
+from features.dataset import VisitData, raw_names
 from features.duplicates import copied_rows
 from features.errors import InputError
 from features.matrices import Sparse
@@ -35,6 +35,7 @@ from validation.formats import VisitsFormat
 from validation.intervals import LikeUsers
 from validation.metrics import F1, MEAN_F1, USER_F1
 from validation.splitters.erased_columns import ErasedColumns, row_hashes
+from validation.submissions import Reader, submitted_visits
 
 FILES = ("user-business", "user-business_test", "sample_bonus_submission", "business")
 FEW_USERS = 100
@@ -57,7 +58,9 @@ def split(folder: Path, options: Options) -> Split:
     visible, asked = (Sparse(part[:, erased:], dtype=np.float32) for part in (train, test))
     whole = VisitData(visible, train[:, :erased].astype(np.float32), asked)
     kept = np.flatnonzero(~copied_rows(row_hashes(whole)))
-    final = VisitData(visible[kept], whole.target[kept], asked)
+    names = _names(folder, train_file, train) if options.has_own_code else None
+    raw = raw_names(pl.Series(names)) if names else {}
+    final = VisitData(visible[kept], whole.target[kept], asked, raw)
     splitter = ErasedColumns(asked.sum(axis=1))
     fold = splitter.holdout(final)
     held, weights = fold.rows, splitter.weights(final, fold.rows)
@@ -114,6 +117,11 @@ def _notes(test_file: Path, test: Flags, erased: int, copies: int) -> list[str]:
     return notes
 
 
+def _submissions(folder: Path, options: Options) -> Reader:
+    shape = _read_test(folder, options)[2]
+    return partial(submitted_visits, (shape.users, shape.columns))
+
+
 def _answers(folder: Path) -> VisitAnswers:
     path, test, shape = _read_test(folder, Options())
     if not test[:, : shape.columns].any():
@@ -122,15 +130,20 @@ def _answers(folder: Path) -> VisitAnswers:
 
 
 def _catalogue(folder: Path, options: Options) -> Catalogue:
-    path, names_file = require(folder, "user-business"), find(folder, "business")
+    path = require(folder, "user-business")
     matrix = read_matrix(path)
     if not len(matrix):
         raise InputError.at(path, None, "is empty")
-    names = read_names(names_file) if names_file else None
-    if names_file and len(names or ()) != matrix.shape[1]:
-        cause = f"has {len(names or ()):,} names, but {path.name} has {matrix.shape[1]:,} columns"
-        raise InputError.at(names_file, None, cause)
-    return Catalogue.of_matrix(matrix, names, YelpSides.nouns)
+    return Catalogue.of_matrix(matrix, _names(folder, path, matrix), YelpSides.nouns)
+
+
+def _names(folder: Path, matrix_file: Path, matrix: Flags) -> list[str] | None:
+    if not (path := find(folder, "business")):
+        return None
+    if len(names := read_names(path)) != matrix.shape[1]:
+        cause = f"has {len(names):,} names, but {matrix_file.name} has {matrix.shape[1]:,} columns"
+        raise InputError.at(path, None, cause)
+    return names
 
 
 VISITS = Competition(
@@ -141,6 +154,7 @@ VISITS = Competition(
     files=partial(existing, FILES),
     split=split,
     format=lambda folder, options: _read_test(folder, options)[2],
+    submissions=_submissions,
     answers=_answers,
     catalogue=_catalogue,
     figures=lambda truth, predictions, scores: visit_figures(scores),

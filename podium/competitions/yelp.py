@@ -1,6 +1,8 @@
 """What the two Yelp rating competitions share."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from features.catalogue import Catalogue
 from features.columns import ITEM, ITEM_ID, PAIR, USER, USER_ID
 from features.dataset import Dataset
 from features.errors import InputError
+from features.folder.predictions import RowKeys
 from features.ids import Ids
 from features.log import Log
 from features.read.files import find
@@ -18,9 +21,13 @@ from features.tables import Names
 from features.yelp.businesses import read_business_ids
 from features.yelp.fields import BUSINESS_ID, FIVE_STARS, STARS
 from features.yelp.ratings import read_pairs, read_ratings
+from features.yelp.raw import read_raw
 from features.yelp.sides import SIDE_TABLES, YelpSides, read_sides
 from podium.competitions.competition import passed_over
+from podium.options import Options
 from validation.course import star_figures
+from validation.formats import RatingsFormat
+from validation.submissions import Reader, submitted_ratings
 
 NAMES = Names(USER_ID, BUSINESS_ID, STARS, "date")
 LEXICON_REVIEWS = 40_000
@@ -31,8 +38,10 @@ def texts_wanted(folder: Path) -> int:
     return LEXICON_REVIEWS if find(folder, "tip") else 0
 
 
-def sides_for(folder: Path, *tables: pl.DataFrame | None) -> YelpSides:
-    return read_sides(folder, Ids.among(USER, tables), Ids.among(ITEM, tables))
+def sides_for(folder: Path, options: Options, *tables: pl.DataFrame | None) -> YelpSides:
+    users, items = (Ids.among(side, tables) for side in PAIR)
+    sides = read_sides(folder, users, items)
+    return replace(sides, raw=read_raw(folder, users, items)) if options.has_own_code else sides
 
 
 def inputs(folder: Path, roles: Iterable[tuple[Path | None, str]], sides: YelpSides) -> list[str]:
@@ -51,6 +60,10 @@ def inputs(folder: Path, roles: Iterable[tuple[Path | None, str]], sides: YelpSi
         *passed_over(folder, (path for path, _ in read)),
         f"Scale: {FIVE_STARS}.",
     ]
+
+
+def submissions(form: RatingsFormat) -> Reader:
+    return partial(submitted_ratings, form.pairs, RowKeys(), (FIVE_STARS.low, FIVE_STARS.high))
 
 
 def figures(truth: Floats, predictions: Floats, scores: dict[str, float]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ TWINS = {"xgboost": "xgboost-cpu", "xgboost-cpu": "xgboost"}
 
 
 def client_environment(plugins: Sequence[Plugin]) -> dict[str, str]:
-    imported = {name for plugin in plugins for name in plugin.snapshot.libraries}
+    imported = {name for each in plugins if each.snapshot for name in each.snapshot.libraries}
     providers = packages_distributions() if imported else {}
     libraries = {library for name in imported for library in providers.get(name, ())}
     return _environment(sorted({*FITTING_LIBRARIES, *libraries} - {"podium"}))

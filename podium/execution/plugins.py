@@ -1,8 +1,9 @@
-"""The user's own feature builders and predictors, from Python files."""
+"""The user's own feature builders and predictors, from Python files and from objects."""
 
 import hashlib
 import importlib
 import re
+import secrets
 import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,26 +16,46 @@ from typing import Any
 
 from features.errors import InputError
 from features.read.files import read_text
+from podium.execution.external import External
 from podium.execution.importer import PREFIX, Importer
 from podium.execution.own_code import Source
 from podium.execution.snapshot import MAIN, Snapshot
+from podium.options import Options
+from podium.store.files import file_digest
 
+OBJECTS = Path("<objects>")
 _LOADING = RLock()
 
 
 @dataclass(frozen=True)
 class Plugin:
-    """A file that defines `FEATURES`, `PREDICTORS` or both: dictionaries by name."""
+    """Feature builders and predictors by name: from a file's `snapshot`, objects or predictions.
+
+    A saved model knows it again by its `digest`, and the cache by its `version`.
+    """
 
     path: Path
-    snapshot: Snapshot
     builders: Mapping[str, Any]
     predictors: Mapping[str, Any]
+    digest: str
+    version: str
+    snapshot: Snapshot | None = None
 
-    @property
-    def digest(self) -> str:
-        """Of all the user's code that these builders and predictors can run."""
-        return self.snapshot.digest
+
+def load_plugins(options: Options) -> list[Plugin]:
+    plugins = [load_plugin(path) for path in options.plugins]
+    if options.features or options.own_predictors:
+        builders, predictors = options.features, options.own_predictors
+        _require_usable(OBJECTS, builders, predictors)
+        # A function can reach anything in a notebook, so its fits are never taken for current.
+        names = ", ".join(sorted([*builders, *predictors]))
+        plugins.append(Plugin(OBJECTS, builders, predictors, names, secrets.token_hex()))
+    for path in options.external:
+        digest, name = file_digest(path), path.name.split(".")[0]
+        if any(name in plugin.predictors for plugin in plugins):
+            name = f"{path.resolve().parent.name}/{name}"
+        plugins.append(Plugin(path, {}, {name: External(path)}, digest, digest))
+    return plugins
 
 
 def load_plugin(path: Path) -> Plugin:
@@ -106,11 +127,18 @@ def _plugin(path: Path, snapshot: Snapshot, module: ModuleType) -> Plugin:
     builders, predictors = (getattr(module, table, {}) for table in ("FEATURES", "PREDICTORS"))
     if not (isinstance(builders, dict) and isinstance(predictors, dict) and builders | predictors):
         raise InputError.at(path, None, "must define FEATURES or PREDICTORS, a dictionary by name")
+    _require_usable(path, builders, predictors)
+    return Plugin(path, builders, predictors, snapshot.digest, snapshot.digest, snapshot)
+
+
+def _require_usable(path: Path, builders: Mapping[str, Any], predictors: Mapping[str, Any]) -> None:
     for label, builder in builders.items():
         if not callable(builder):
             raise InputError.at(path, None, f"FEATURES[{label!r}] must be a function")
     for label, model in predictors.items():
         if isinstance(model, type) or not (is_dataclass(model) and hasattr(model, "fit")):
-            cause = f"PREDICTORS[{label!r}] must be an instance of a dataclass with a fit method"
+            cause = (
+                f"PREDICTORS[{label!r}] must be an instance of a dataclass with a fit method, or a "
+                "scikit-learn model inside podium.Estimator(...)"
+            )
             raise InputError.at(path, None, cause)
-    return Plugin(path, snapshot, builders, predictors)

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
 import scipy.linalg  # noqa: F401  threadpoolctl bounds only the libraries that are loaded.
 from rich.progress import Progress
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from features.dataset import Data
 from podium.execution.plugins import Plugin
@@ -20,6 +23,7 @@ from podium.store.digests import digest
 from solution.batches import threads
 from solution.fits import Fit, Job, Key, Output, run_fit
 from solution.predictor import Restorable
+from solution.settings import settings_of
 
 
 class Workers(Protocol):
@@ -35,9 +39,12 @@ class Threads:
     """No fit shares a sum between threads, so the results do not depend on `slots`."""
 
     slots: int
+    libraries: ThreadpoolController = field(default_factory=ThreadpoolController)
 
     def finish(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Output]]:
-        pool = ThreadPoolExecutor(self.slots)
+        # OpenMP's bound is each thread's own. A plug-in's library would otherwise take every core.
+        bound = partial(self.libraries.limit, limits=1, user_api="openmp")
+        pool = ThreadPoolExecutor(self.slots, initializer=bound)
         try:
             futures = {pool.submit(run_fit, *job): place for place, job in enumerate(jobs)}
             for future in as_completed(futures):
@@ -54,7 +61,7 @@ class CachedRunner:
     cache: Cache
     bars: Progress
     fitted: set[str] = field(default_factory=set)
-    _digests: WeakKeyDictionary[Data, str] = field(default_factory=WeakKeyDictionary)
+    _digests: WeakKeyDictionary[Data, dict[bool, str]] = field(default_factory=WeakKeyDictionary)
 
     def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Output]:
         entries = {key: self._entry(*job) for key, job in jobs.items()}
@@ -74,18 +81,14 @@ class CachedRunner:
         return self._load(entry) or self._save(entry, compute())
 
     def _entry(self, fit: Fit, data: Data) -> str:
-        if data not in self._digests:
-            self._digests[data] = digest(data) if self.cache.folder else ""
-        context = fit.context
-        parts = (
-            fit.name,
-            repr(fit.model),
-            context.seed,
-            [*context.builders],
-            fit.rows,
-            fit.sources,
+        # Raw fields count only where a plug-in could read them.
+        digests, whole = self._digests.setdefault(data, {}), any(fit.sources)
+        if whole not in digests:
+            digests[whole] = digest(data, whole) if self.cache.folder else ""
+        model = fit.name, repr(fit.model), settings_of(fit.model), fit.sources
+        return self.cache.key(
+            digests[whole], model, fit.context.seed, [*fit.context.builders], fit.rows
         )
-        return self.cache.key(self._digests[data], parts)
 
     def _load(self, entry: str) -> Output | None:
         members = self.cache.load(entry)
@@ -116,4 +119,8 @@ def open_runner(
             from podium.execution.cluster import connect
 
             workers = stack.enter_context(connect(options.scheduler, plugins))
-        yield CachedRunner(workers, Cache.of(options), bars)
+        cache = Cache.of(options)
+        if not cache.folder and (plugins or options.without):
+            # The pipelines that such a run compares have most of their fits in common.
+            cache = Cache(Path(stack.enter_context(TemporaryDirectory())))
+        yield CachedRunner(workers, cache, bars)

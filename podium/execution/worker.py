@@ -26,7 +26,7 @@ def pack(fit: Fit, plugins: Sequence[Plugin], run_id: str) -> bytes:
     import cloudpickle
 
     references: dict[int, object] = {}
-    for plugin in plugins:
+    for plugin in (each for each in plugins if each.snapshot):
         packed = pickle.dumps(plugin.snapshot)
         references |= {
             id(part): (packed, run_id, place) for place, part in enumerate(_parts(plugin))

@@ -3,11 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
-from solution.pipeline import Pipeline
 from validation.intervals import Estimate, paired_gain
 
 
@@ -23,7 +20,7 @@ class Verdict:
 def verdict(experiment: Experiment, folder: Path) -> Verdict | None:
     """The stack against the same without plug-ins and with every feature group, if that differs."""
     pipeline, competition = experiment.pipeline, experiment.competition
-    plain = replace(without_plugins(pipeline), builders=competition.builders)
+    plain = replace(pipeline.unplugged(pipeline.plugged), builders=competition.builders)
     if (plain.predictors, plain.builders) == (pipeline.predictors, pipeline.builders):
         return None
     ours = experiment.evaluation
@@ -35,20 +32,28 @@ def verdict(experiment: Experiment, folder: Path) -> Verdict | None:
     return Verdict(out_of_fold_gain(ours, theirs), theirs.estimate().value, ours.estimate().value)
 
 
+def gains_by_name(experiment: Experiment) -> dict[str, Estimate]:
+    """What each of the plug-ins' groups and predictors adds to all the rest."""
+    ours, pipeline, gains = experiment.evaluation, experiment.pipeline, {}
+    for name in pipeline.plugged:
+        rest = pipeline.unplugged([name])
+        is_used = name in pipeline.plugged_builders and any(map(rest.sees_plugins, rest.predictors))
+        # In top-k, a retriever also has a say in the candidates.
+        is_fitted = rest.predictors.keys() <= pipeline.predictors.keys() and not (
+            is_used or (pipeline.kind.shortlist and name in pipeline.predictors)
+        )
+        theirs = ours.restacked(rest) if is_fitted else experiment.evaluate(rest)
+        if gain := out_of_fold_gain(ours, theirs):
+            gains[name] = gain
+    return gains
+
+
 def out_of_fold_gain(ours: Evaluation, theirs: Evaluation) -> Estimate | None:
     """On out-of-fold rows that neither stacker learnt from. None: there are too few to split."""
-    fitted, split = ours.fitted, ours.split
-    rows = fitted.out_of_fold
-    among = split.splitter.compared(split.train, rows.rows, fitted.pipeline.seed)
-    if among.all() or not among.any():
+    if not (halves := ours.learnt_and_compared):
         return None
-    learnt, compared = np.flatnonzero(~among), np.flatnonzero(among)
+    (learnt, compared), rows = halves, ours.fitted.out_of_fold
     first, second = (each.fitted.cross_checked(learnt, compared) for each in (ours, theirs))
-    return paired_gain(ours.metric, rows.truth[among], first, second, rows.meta.cases.take(among))
-
-
-def without_plugins(pipeline: Pipeline) -> Pipeline:
-    own = [name for name in pipeline.predictors if name not in pipeline.plugged_predictors]
-    builders = {g: b for g, b in pipeline.builders.items() if g not in pipeline.plugged_builders}
-    plain = pipeline.only(own or [pipeline.kind.baseline])
-    return replace(plain, builders=builders, plugged_predictors={}, plugged_builders={})
+    return paired_gain(
+        ours.metric, rows.truth[compared], first, second, rows.meta.cases.take(compared)
+    )

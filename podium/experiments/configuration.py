@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from features.builders.categories import WithCategories
 from features.errors import InputError, choose
 from podium.competitions.competition import Competition
+from podium.execution.external import External
 from podium.execution.plugins import Plugin
 from podium.options import Options
 from podium.store.tuned import Tuned
@@ -35,14 +37,15 @@ def make_pipeline(
         if clashes:
             raise InputError.at(plugin.path, None, f"the name {min(clashes)!r} is already taken")
         predictors |= plugin.predictors
-        builders |= plugin.builders
-        plugged_predictors |= dict.fromkeys(plugin.predictors, plugin.digest)
-        plugged_builders |= dict.fromkeys(plugin.builders, plugin.digest)
+        builders |= {name: WithCategories(name, each) for name, each in plugin.builders.items()}
+        plugged_predictors |= dict.fromkeys(plugin.predictors, plugin.version)
+        plugged_builders |= dict.fromkeys(plugin.builders, plugin.version)
     for group in options.without:
         choose(builders, group, "feature group")
 
     joining = [kind.feature_user] if kind.feature_user and plugged_builders else []
     names = options.predictors or [*preset.predictors, *joining, *plugged_predictors]
+    names = [*names, *(name for name, each in predictors.items() if isinstance(each, External))]
     pipeline = Pipeline(
         kind,
         metric,

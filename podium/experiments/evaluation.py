@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from features.arrays import Columns, Floats
+from features.arrays import Columns, Floats, Integers
 from podium.competitions.competition import Split
 from solution.pipeline import FittedPipeline, Pipeline
 from solution.predictor import SCORE
@@ -48,6 +48,15 @@ class Evaluation:
     @property
     def decisions(self) -> Floats:
         return self.validation[SCORE]
+
+    @property
+    def learnt_and_compared(self) -> tuple[Integers, Integers] | None:
+        """Out-of-fold rows for a stacker to learn from, and others to judge it, if enough."""
+        split, fitted = self.split, self.fitted
+        among = split.splitter.compared(split.train, fitted.out_of_fold.rows, fitted.pipeline.seed)
+        if among.all() or not among.any():
+            return None
+        return np.flatnonzero(~among), np.flatnonzero(among)
 
     def estimate(self, metric: Metric | None = None) -> Estimate:
         """The score to expect of the file that is handed in."""

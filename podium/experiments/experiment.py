@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from podium.competitions.competition import Competition, Split
-from podium.execution.plugins import Plugin, blaming_plugins, load_plugin
+from podium.execution.plugins import Plugin, blaming_plugins, load_plugins
 from podium.execution.progress import progress_bars, stage
 from podium.execution.runner import CachedRunner, open_runner
 from podium.experiments.configuration import make_pipeline, with_tuned
 from podium.experiments.evaluation import Evaluation, learns_more
+from podium.experiments.externals import ExternalFile, read_externals, with_answers
 from podium.experiments.selection import suited
 from podium.options import Options
 from podium.store.tuned import TunedFiles
@@ -32,6 +33,7 @@ class Experiment:
     tuned_files: TunedFiles
     runner: CachedRunner
     settings_notes: list[str]
+    externals: dict[str, ExternalFile]
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -59,7 +61,7 @@ def open_experiment(
     plugins: Sequence[Plugin] | None = None,
 ) -> Iterator[Experiment]:
     """`source` is the competition's folder, or makes the split from frames."""
-    plugins = [load_plugin(path) for path in options.plugins] if plugins is None else plugins
+    plugins = load_plugins(options) if plugins is None else plugins
     untuned = make_pipeline(competition, options, plugins)
     with (
         progress_bars(options.progress) as bars,
@@ -70,12 +72,13 @@ def open_experiment(
             split = competition.split(source, options) if isinstance(source, Path) else source()
         if competition.kind.presets[options.preset].past_only:
             split = replace(split, splitter=split.splitter.past_only())
-        untuned = suited(untuned, split, options, runner)
+        externals = read_externals(untuned, split)
+        untuned = suited(with_answers(untuned, externals), split, options, runner)
         files = TunedFiles(options, competition.name, untuned.metric.name, split.training_digest)
         (tuned, notes), pipeline = files.find(), untuned
         if tuned:
             pipeline, waiting = with_tuned(untuned, tuned, named=bool(options.settings))
             notes += waiting
         yield Experiment(
-            competition, split, options, plugins, pipeline, untuned, files, runner, notes
+            competition, split, options, plugins, pipeline, untuned, files, runner, notes, externals
         )

@@ -5,12 +5,13 @@ import polars as pl
 
 from features.arrays import Columns, Floats
 from features.columns import PAIR, RATING
-from features.dataset import Data, Dataset
+from features.dataset import Dataset
 from features.errors import InputError
 from features.target_leakage import are_leaking
-from podium.experiments.changes import out_of_fold_gain, without_plugins
+from podium.experiments.changes import out_of_fold_gain
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
+from podium.experiments.in_sample import in_sample
 from solution.ensemble import Ensemble
 from solution.predictor import SCORE
 from solution.ratings.kind import RATINGS
@@ -26,12 +27,18 @@ WITHHELD_SHARE, DEVIATIONS = 0.2, 3
 
 
 def suspected_leak(experiment: Experiment) -> str | None:
-    if not experiment.plugins:
+    return _leaking_code(experiment) or in_sample(experiment)
+
+
+def _leaking_code(experiment: Experiment) -> str | None:
+    ours, pipeline = experiment.evaluation, experiment.pipeline.unplugged(experiment.externals)
+    if not pipeline.plugged:
         return None
-    ours, theirs = experiment.evaluation, experiment.evaluate(without_plugins(experiment.pipeline))
-    if not (sign := _sign_of_leak(ours, theirs)):
+    ours = experiment.evaluate(pipeline) if experiment.externals else ours
+    if not (sign := _sign_of_leak(ours, experiment.evaluate(pipeline.unplugged(pipeline.plugged)))):
         return None
-    names = " or ".join(str(plugin.path) for plugin in experiment.plugins)
+    files = experiment.options.external
+    names = " or ".join(str(each.path) for each in experiment.plugins if each.path not in files)
     return (
         f"the plug-in {names} is a likely leak: {sign}. It seems to see answers that are hidden "
         "from it, as by reading the training file. Take every rating from `data`."
@@ -66,9 +73,10 @@ def _sign_of_leak(ours: Evaluation, theirs: Evaluation) -> str | None:
             return f"{gain}, but acts quite differently on the test rows"
         data, seed = ours.split.train, ours.fitted.pipeline.seed
         fewer = data.hold_out(random_rows(len(data.target), WITHHELD_SHARE, seed), last=True)
-        if ours.fitted.pipeline.kind is RATINGS and _holds_the_answers(ours, fewer):
+        part = ours.fitted.fitted_on(fewer)
+        if ours.fitted.pipeline.kind is RATINGS and _holds_the_answers(ours, part):
             return f"{gain}, by a figure for users or items that was computed from those very rows"
-        if _subtracts_the_known(ours, theirs, fewer):
+        if _subtracts_the_known(ours, theirs, part):
             return f"{gain}, but more training rows move its predictions the wrong way"
     return None
 
@@ -86,18 +94,18 @@ def _treats_the_test_apart(ours: Evaluation, theirs: Evaluation) -> bool:
     return bool(distance > max(LEAST_DISTANCE, noise))
 
 
-def _holds_the_answers(ours: Evaluation, fewer: Data) -> bool:
+def _holds_the_answers(ours: Evaluation, fewer: Ensemble) -> bool:
     """What stays the same with `fewer` ratings comes from elsewhere, like a side column."""
     split, pipeline, data = ours.split, ours.fitted.pipeline, ours.split.train
     assert isinstance(data, Dataset)
-    pairs, plugged = data.unlabelled, {*pipeline.plugged_predictors, *pipeline.plugged_builders}
+    pairs, plugged = data.unlabelled, pipeline.plugged
 
     def outputs(ensemble: Ensemble) -> Columns:
         columns = ensemble.columns(np.arange(len(pairs)))
         named = {n: columns[n][SCORE] for n in pipeline.predictors} | columns.get(FEATURES, {})
         return {name: values for name, values in named.items() if name.split(".")[0] in plugged}
 
-    whole, part = outputs(ours.fitted.trained), outputs(ours.fitted.fitted_on(fewer))
+    whole, part = outputs(ours.fitted.trained), outputs(fewer)
     fixed = [v for name, v in whole.items() if np.allclose(v, part.get(name, 0), equal_nan=True)]
     held_out = (
         pairs[split.validation.rows].select(PAIR).with_columns(pl.Series(RATING, split.truth))
@@ -111,18 +119,20 @@ def _holds_the_answers(ours: Evaluation, fewer: Data) -> bool:
     return False
 
 
-def _subtracts_the_known(ours: Evaluation, theirs: Evaluation, fewer: Data) -> bool:
+def _subtracts_the_known(ours: Evaluation, theirs: Evaluation, fewer: Ensemble) -> bool:
     """A figure that holds the hidden answer gives it up once the known ones are taken from it.
 
     So rows that raise an honest prediction lower one that rests on such a figure.
     """
     asked = ours.split.validation
 
-    def shift(each: Evaluation) -> Floats:
-        before = each.fitted.decide(each.fitted.fitted_on(fewer), asked.rows, asked.weights)
+    def shift(each: Evaluation, ensemble: Ensemble) -> Floats:
+        before = each.fitted.decide(ensemble, asked.rows, asked.weights)
         return _expected(each.validation) - _expected(before)
 
-    agreement = (shift(ours) * shift(theirs)).sum(axis=1)
+    agreement = (shift(ours, fewer) * shift(theirs, theirs.fitted.fitted_on(fewer.data))).sum(
+        axis=1
+    )
     return bool(agreement.sum() < -DEVIATIONS * np.linalg.norm(agreement))
 
 

@@ -13,15 +13,19 @@ from validation.formats import Format
 
 
 def checked_file(experiment: Experiment, form: Format, path: Path) -> bytes:
-    """Read back through the format check, from a draft beside `path`."""
     evaluation = experiment.evaluation
     with stage(experiment.runner.bars, "Stacking"):
         content = form.render(evaluation.test[SCORE])
         require_no_leak(experiment)
+    require_format(form, content, path)
+    return content
+
+
+def require_format(form: Format, content: bytes, path: Path) -> None:
+    """Read it back through the format check, from a draft beside `path`."""
     with drafting(path) as draft:
         draft.write_bytes(content)
         form.read(draft)
-    return content
 
 
 def facts_of(experiment: Experiment) -> dict[str, Any]:
@@ -36,7 +40,7 @@ def facts_of(experiment: Experiment) -> dict[str, Any]:
         "metric": pipeline.metric.name,
         "predictors": list(pipeline.predictors),
         "stacker": pipeline.stacker_name,
-        "plugins": [path.name for path in options.plugins],
+        "plugins": [plugin.path.name for plugin in experiment.plugins],
         **{f"{m}.{name}": v for m, own in pipeline.settings.items() for name, v in own.items()},
     }
     return {

@@ -10,3 +10,7 @@ def verbatim(text: object) -> str:
     line = printable(text)
     longest = max(map(len, re.findall("`+", line)), default=0)
     return f"{'`' * (longest + 1)} {line} {'`' * (longest + 1)}" if longest else f"`{line}`"
+
+
+def commented(text: str) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in text.splitlines())

@@ -1,6 +1,6 @@
 """A fitted model, of ratings or of lists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +22,7 @@ from podium.experiments.experiment import Experiment
 from podium.experiments.leaderboard import contenders, rank
 from podium.experiments.leaks import require_no_leak
 from podium.model import saved
-from podium.options import Place, to_path
+from podium.options import Options, Place, to_path
 from solution.ratings.model import RatingModel
 from solution.top_k.model import RankingModel
 
@@ -113,8 +113,8 @@ class Model(Result):
         return path
 
     @classmethod
-    def load(cls, path: Path, plugins: Sequence[Path] = ()) -> Self:
-        model = cls(**saved.read(path, plugins))
+    def load(cls, path: Path, options: Options) -> Self:
+        model = cls(**saved.read(path, options))
         # Whatever has to be derived or refitted is, so that the first real call is quick.
         with model._asking():
             model.fitted.warm_up()

@@ -8,7 +8,7 @@ from typing import Any
 
 from features.errors import InputError
 from podium.competitions import named
-from podium.execution.plugins import Plugin, load_plugin
+from podium.execution.plugins import OBJECTS, Plugin, load_plugins
 from podium.experiments.configuration import make_pipeline
 from podium.options import Options
 from podium.store.archive import is_storable, pack, unpack
@@ -46,10 +46,10 @@ def write(path: Path, parts: Mapping[str, Any]) -> None:
     write_whole(path, content.getvalue())
 
 
-def read(path: Path, plugin_files: Sequence[Path]) -> dict[str, Any]:
+def read(path: Path, options: Options) -> dict[str, Any]:
     """A model's fields."""
     parts = _unpacked(path)
-    plugins, stored = _same_plugins(path, parts["plugins"], plugin_files), parts["fitted"]
+    plugins, stored = _same_plugins(path, parts["plugins"], load_plugins(options)), parts["fitted"]
     pipeline = make_pipeline(
         named(parts["task"], parts["metric"]), Options(**stored["options"]), plugins
     )
@@ -71,12 +71,14 @@ def _unpacked(path: Path) -> dict[str, Any]:
     raise InputError.at(path, None, f"has format {found}; this Podium reads up to format {FORMAT}")
 
 
-def _same_plugins(path: Path, wanted: list[list[str]], files: Sequence[Path]) -> list[Plugin]:
+def _same_plugins(path: Path, wanted: list[list[str]], given: Sequence[Plugin]) -> list[Plugin]:
     """The stack learnt from what that very code gave, and would misread any other's answers."""
-    named = {plugin.digest: plugin for plugin in map(load_plugin, files)}
+    named = {plugin.digest: plugin for plugin in given}
     for name, digest in wanted:
         if digest not in named:
             cause = f"was fitted with the plug-in {name}; name that file again, as it was then"
+            if name == OBJECTS.name:
+                cause = f"was fitted with your own {digest}; pass those to podium.load again"
             raise InputError.at(path, None, cause)
     if len(named) > len(wanted):
         raise InputError.at(

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from features.arrays import Floats, Integers
 from podium.reporting.findings import Findings
 from validation.intervals import Estimate, paired_gain
@@ -25,14 +23,13 @@ class Ablation:
 
 def ablate(findings: Findings) -> Ablation | None:
     """Refit a light stacker with every predictor and without each. None: too few rows."""
-    pipeline, split, fitted = findings.pipeline, findings.split, findings.stack.fitted
+    pipeline, fitted = findings.pipeline, findings.stack.fitted
     names, rows, seed = list(pipeline.predictors), fitted.out_of_fold, pipeline.seed
-    among = split.splitter.compared(split.train, rows.rows, seed)
-    if among.all() or not among.any():
+    if not (halves := findings.stack.learnt_and_compared):
         return None
     cost = 1 if pipeline.metric.best_guess == "mean" else CLASSIFIER_COST
-    learnt = _sample(np.flatnonzero(~among), ROW_BUDGET // (len(names) + 1) // cost, seed)
-    scored = _sample(np.flatnonzero(among), MOST_SCORED_ROWS, seed)
+    learnt = _sample(halves[0], ROW_BUDGET // (len(names) + 1) // cost, seed)
+    scored = _sample(halves[1], MOST_SCORED_ROWS, seed)
     light = pipeline.configured(pipeline.kind.presets["fast"].settings)
 
     def decisions(kept: list[str]) -> Floats:

@@ -9,15 +9,18 @@ import polars as pl
 from scipy.sparse import csr_array
 
 
-def digest(value: object) -> str:
-    """Equal for equal content, under one version of the libraries."""
+def digest(value: object, whole: bool = False) -> str:
+    """Equal for equal content, under one version of the libraries.
+
+    Only a `whole` digest covers the fields that a dataclass does not compare.
+    """
     hasher = hashlib.sha256()
-    for piece in _pieces(value):
+    for piece in _pieces(value, whole):
         hasher.update(piece)
     return hasher.hexdigest()
 
 
-def _pieces(value: object) -> Iterator[bytes]:
+def _pieces(value: object, whole: bool = False) -> Iterator[bytes]:
     match value:
         case np.ndarray():
             yield f"{value.dtype}{value.shape}".encode()
@@ -27,13 +30,13 @@ def _pieces(value: object) -> Iterator[bytes]:
         case csr_array():
             yield from _pieces([value.shape, value.indptr, value.indices, value.data])
         case Mapping():
-            yield from _pieces(list(value.items()))
+            yield from _pieces(list(value.items()), whole)
         case list() | tuple():
             yield f"[{len(value)}]".encode()
             for item in value:
-                yield from _pieces(item)
+                yield from _pieces(item, whole)
         case _ if is_dataclass(value):
-            parts = {field.name: getattr(value, field.name) for field in fields(value)}
-            yield from _pieces([type(value).__qualname__, parts])
+            parts = {f.name: getattr(value, f.name) for f in fields(value) if f.compare or whole}
+            yield from _pieces([type(value).__qualname__, parts], whole)
         case _:
             yield repr(value).encode() + b","

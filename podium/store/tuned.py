@@ -1,6 +1,7 @@
 """Tuned settings: a small TOML file for each task, metric, training set and preset."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,9 @@ class TunedFiles:
 
     def find(self) -> tuple[Tuned | None, list[str]]:
         """The settings to use, if any, and notes that say what was used or passed over."""
-        if named := self.options.settings:
+        if isinstance(named := self.options.settings, Mapping):
+            return _tuned(Path("settings"), _plain(named)), []
+        if named:
             tuned = read_tuned(named)
             origin = "" if tuned.data in (None, self.data) else ", which were tuned on other data"
             return tuned, [f"Using the settings in {named}{origin}."]
@@ -76,6 +79,8 @@ class TunedFiles:
 def settings_files(options: Options) -> list[Path]:
     """The files that might apply to a run."""
     named = options.settings
+    if isinstance(named, Mapping):
+        return []
     return [named] if named else sorted((options.workdir / "tuned").glob("*.toml"))
 
 
@@ -84,6 +89,17 @@ def read_tuned(path: Path) -> Tuned:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError.at(path, None, f"is not valid TOML: {error}") from error
+    return _tuned(path, table)
+
+
+def _plain(value: Any) -> Any:
+    """A copy, with Python's numbers for NumPy's."""
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    return value.item() if hasattr(value, "item") else value
+
+
+def _tuned(path: Path, table: dict[str, Any]) -> Tuned:
     if (found := table.pop("format", FORMAT)) not in range(1, FORMAT + 1):
         cause = f"has format {found!r}; this Podium reads up to format {FORMAT}"
         raise InputError.at(path, None, cause)

@@ -41,7 +41,7 @@ class Searched:
 class Tuning(Result):
     """`checked` has the stack's score on rows that the search never saw, by whose settings it ran.
 
-    `winner` names those that stand: "defaults", "earlier" or "tuned". `gain` is tuned over defaults.
+    `winner` is whose stand: "defaults", "earlier" or "tuned". `gain` is tuned over defaults.
     """
 
     task: str

@@ -8,16 +8,16 @@ import scipy.sparse as sp
 
 from features.arrays import Flags, Floats
 from features.catalogue import Catalogue
-from features.dataset import VisitData
+from features.dataset import VisitData, raw_names
 from features.errors import InputError
-from features.matrices import Sparse, unit_rows
+from features.matrices import Sparse
 from solution.fits import answer
-from solution.links import Links
 from solution.lists.query import Query, Scored, by_item_cosine, by_popularity, goes_with
-from solution.predictor import SCORE, Context, Predictor
+from solution.pipeline import Pipeline
+from solution.predictor import SCORE
 from solution.top_k.content import no_traits
 from solution.top_k.factors import Als
-from solution.visits.course import ItemItem, TruncatedSvd, UserUser
+from solution.visits import course
 
 
 def als(query: Query) -> Scored:
@@ -44,27 +44,27 @@ def _factors(liked: Sparse, seed: int) -> tuple[Als, Floats]:
 
 def user_user(query: Query) -> Scored:
     others = _others(query)
-    links = UserUser().links(Sparse(others.multiply(query.visible)), others)
-    return _through(links, query, unit_rows(_row(query)))
+    return _summed(query, course.user_user, Sparse(others.multiply(query.visible)), others)
 
 
 def item_item(query: Query) -> Scored:
     matrix = _everyone(query) if query.keep_row else _others(query)
-    return _through(ItemItem().links(matrix, matrix), query, _row(query))
+    return _summed(query, course.item_item, matrix, matrix)
 
 
 def svd(query: Query) -> Scored:
-    links = (
+    axes = (
         _shared_axes(query.catalogue, query.seed)
         if np.array_equal(query.own, np.sort(query.stored))
-        else TruncatedSvd().links(_everyone(query), query.seed)
+        else course.TruncatedSvd().axes(_everyone(query), query.seed)
     )
-    return _through(links, query, _row(query))
+    parts = course.latent_factors(_single_visits(query), axes)
+    return Scored(parts.sum(axis=0), lambda items: goes_with(query, parts[:, items]))
 
 
 @lru_cache(maxsize=1)
-def _shared_axes(catalogue: Catalogue, seed: int) -> Links:
-    return TruncatedSvd().links(catalogue.liked, seed)
+def _shared_axes(catalogue: Catalogue, seed: int) -> Floats:
+    return course.TruncatedSvd().axes(catalogue.liked, seed)
 
 
 def content(query: Query) -> Scored:
@@ -75,7 +75,7 @@ def popular(query: Query) -> Scored:
     return Scored(query.popularity(np.arange(len(query.visible))), partial(by_popularity, query))
 
 
-def by_predictor(model: Predictor, context: Context, erased: Flags, query: Query) -> Scored:
+def by_predictor(pipeline: Pipeline, name: str, erased: Flags, query: Query) -> Scored:
     """Only the erased columns are scored."""
     others, row = _others(query).astype(np.float32), _row(query)[:, ~erased].astype(np.float32)
     if erased.all() or not erased.any() or others.shape[0] < 2:
@@ -83,16 +83,24 @@ def by_predictor(model: Predictor, context: Context, erased: Flags, query: Query
             "a visits predictor learns from other users how the erased columns follow from the "
             "rest: it needs some users, and --among with some of the columns"
         )
-    data = VisitData(others[:, ~erased], others[:, erased].toarray(), row)
+    names = query.catalogue.items["name"].gather(np.argsort(~erased, kind="stable"))
+    data = VisitData(others[:, ~erased], others[:, erased].toarray(), row, raw_names(names))
     scores = np.full(len(erased), np.nan)
-    scores[erased] = answer("--method", model.fit(data, context), data, row)[SCORE].ravel()
+    fitted, required = pipeline.fit_member(name, data), name in pipeline.plugged_predictors
+    scores[erased] = answer(name, fitted, data, row, required)[SCORE].ravel()
     return Scored(scores, partial(by_item_cosine, query))
 
 
-def _through(links: Links, query: Query, row: Sparse) -> Scored:
+def _summed(query: Query, method: Callable[..., Floats], others: Sparse, whole: Sparse) -> Scored:
+    """A row's scores are the sum of its single visits', up to a factor."""
     return Scored(
-        links.scores(row)[0], lambda items: goes_with(query, links.parts(query.own, items))
+        method(_row(query), others, whole)[0],
+        lambda items: goes_with(query, method(_single_visits(query), others, whole[:, items])),
     )
+
+
+def _single_visits(query: Query) -> Sparse:
+    return sp.eye_array(len(query.visible), format="csr")[query.own]
 
 
 def _row(query: Query) -> Sparse:

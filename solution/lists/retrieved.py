@@ -1,6 +1,6 @@
 """Any retriever as a top-list method. It is fitted once, and scores users in batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Integers
+from features.builders.assemble import Builder
 from features.columns import ITEM, TIME, USER
 from features.ids import CODE
 from features.log import Log
 from features.matrices import CELLS_AT_ONCE, Sparse
-from solution.links import Links
 from solution.lists.content import Content
 from solution.lists.query import Query, Scored, because, by_item_cosine, by_popularity, goes_with
 from solution.predictor import Context, Predict, Predictor
@@ -27,20 +27,27 @@ Reasons: TypeAlias = Callable[[Query, Integers], list[str]]
 
 
 def by_retriever(
-    model: Predictor, fitted: Predict | None, log: Log, queries: Sequence[Query]
+    model: Predictor,
+    fitted: Predict | None,
+    log: Log,
+    queries: Sequence[Query],
+    builders: Mapping[str, Builder] | None = None,
 ) -> Iterator[Scored]:
     """`fitted` is the model as fitted on `log`, if that is at hand."""
+
+    def fit(data: Log) -> Predict:
+        return model.fit(data, Context(queries[0].seed, builders or {}))
+
     if any(query.user is None or len(query.own) > len(query.stored) for query in queries):
         for query in queries:
-            yield from _scored(model, None, _with_likes(log, query), [query])
+            yield from _scored(model, fit(own := _with_likes(log, query)), own, [query])
     elif queries:
-        yield from _scored(model, fitted, log, queries)
+        yield from _scored(model, fitted or fit(log), log, queries)
 
 
 def _scored(
-    model: Predictor, fitted: Predict | None, log: Log, queries: Sequence[Query]
+    model: Predictor, fitted: Predict, log: Log, queries: Sequence[Query]
 ) -> Iterator[Scored]:
-    fitted = fitted or model.fit(log, Context(queries[0].seed))
     reasons, size = _reasons(model, fitted, log), max(CELLS_AT_ONCE // log.shape[1], 1)
     for start in range(0, len(queries), size):
         batch = queries[start : start + size]
@@ -71,9 +78,9 @@ def _reasons(model: Predictor, fitted: Any, log: Log) -> Reasons:
             parts = partial(als.parts, factors.T @ factors)
             return lambda query, items: goes_with(query, parts(factors[query.own], factors[items]))
         case TruncatedSvd():
-            return _through(Links(fitted.items, fitted.items.T))
+            return _through(fitted.items, fitted.items.T)
         case UserUser():
-            return _through(Links(fitted.inward, Sparse(fitted.outward.T).T))
+            return _through(fitted.inward, Sparse(fitted.outward.T).T)
         case ContentBased():
             return _by_traits
         case Popular():
@@ -81,8 +88,13 @@ def _reasons(model: Predictor, fitted: Any, log: Log) -> Reasons:
     return by_item_cosine
 
 
-def _through(links: Links) -> Reasons:
-    return lambda query, items: goes_with(query, links.parts(query.own, items))
+def _through(inward: Any, outward: Any) -> Reasons:
+    """What each of a user's items adds to each candidate is a cell of `inward @ outward`."""
+
+    def reasons(query: Query, items: Integers) -> list[str]:
+        return goes_with(query, Sparse(inward[query.own] @ outward[:, items]).toarray())
+
+    return reasons
 
 
 def _by_traits(query: Query, items: Integers) -> list[str]:

@@ -103,10 +103,10 @@ class RatingModel:
     def _decide(self, stack: Stack, queries: pl.DataFrame) -> Columns:
         pipeline, data = self.pipeline, self.data
         names = pipeline.predictors if stack is stack.without_features() else pipeline.members
-        columns = {name: answer(name, self._member(name), data, queries) for name in names}
+        columns = {name: answer(name, self.member(name), data, queries) for name in names}
         return pipeline.decide(stack, columns, data, queries)
 
-    def _member(self, name: str) -> Predict:
+    def member(self, name: str) -> Predict:
         pipeline, member = self.pipeline, self.members.get(name)
         # A plug-in may pass on what one of Podium's predictors learnt, and have no `restore`.
         if isinstance(member, Parameters) and name not in pipeline.plugged_predictors:

@@ -61,5 +61,5 @@ class TruncatedSvd:
     rank: Annotated[int, Range(2, 100, log=True)] = course.TruncatedSvd.rank
 
     def fit(self, data: Log, context: Context) -> DenseProduct:
-        axes = course.TruncatedSvd(self.rank).links(data.exact, context.seed).inward.copy()
+        axes = course.TruncatedSvd(self.rank).axes(data.exact, context.seed).T.copy()
         return DenseProduct(data.matrix @ axes, axes)

@@ -15,6 +15,7 @@ from solution.batches import in_batches
 from solution.pipeline import FittedPipeline, Pipeline
 from solution.predictor import SCORE, Predict
 from solution.stacking import EXPECTED, Stack, concatenate
+from solution.top_k.retrieval import retrieve
 from validation.splitters.splitter import Splitter
 
 
@@ -45,7 +46,7 @@ class RankingModel:
 
         def batch(rows: Integers) -> Columns:
             queries = pl.DataFrame({USER: users[rows]}, {USER: CODE})
-            lists = {name: kind.answer(name, each, data, queries) for name, each in members.items()}
+            lists = {name: retrieve(name, each, data, queries) for name, each in members.items()}
             decided = self.pipeline.decide(self.stack, lists, data, queries)
             return {name: values[:, :k] for name, values in decided.items()}
 

@@ -14,7 +14,6 @@ from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.counts import Focus, Recency
 from solution.top_k.scores import SparseProduct
-from solution.visits import course
 
 Exponent = Annotated[float, Range(0.0, 1.0)]
 
@@ -116,8 +115,8 @@ class UserUser:
     """The sum over all users of their cosine with this one, times their row."""
 
     def fit(self, data: Log, context: Context) -> Walk:
-        links = course.UserUser().links(matrix := data.exact, matrix)
-        return Walk(unit_rows(matrix), links.inward, links.outward)
+        rows = unit_rows(matrix := data.exact)
+        return Walk(rows, Sparse(rows.T), matrix)
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,8 @@ class ItemItem:
     """The sum over all the user's items of their cosine with this one."""
 
     def fit(self, data: Log, context: Context) -> Walk:
-        links, fans = course.ItemItem().links(matrix := data.exact, matrix), data.popularity
+        matrix, fans = data.exact, data.popularity
+        columns = unit_rows(Sparse(matrix.T))
         # The user is left out of the fans of their own items.
         histories = scale_columns(matrix, np.sqrt(fans / np.maximum(fans - 1, 1)))
-        return Walk(histories, links.inward, Sparse(links.outward))
+        return Walk(histories, columns, Sparse(columns.T))

@@ -18,6 +18,7 @@ from solution.top_k.retrieval import RANK
 from solution.trees import Trees, group_shares
 from validation.metrics import Metric
 from validation.ranking import hits
+from validation.sampling import fewer_misses
 
 if TYPE_CHECKING:
     import lightgbm
@@ -46,8 +47,7 @@ class Reranker(Trees):
         blend, labels = RankFusion().fit(meta, truth, metric, seed), hits(truth, meta.candidates)
         # A user with no hit says nothing about the order of a list.
         usable = labels.any(axis=1, keepdims=True) & (meta.candidates >= 0)
-        misses, rng = usable & ~labels, np.random.default_rng(seed)
-        rows = labels | misses & (rng.random(labels.shape) * misses.sum() < MOST_MISSES)
+        rows = fewer_misses(labels, usable & ~labels, MOST_MISSES, seed)
         stops = (meta.cases.users % STOPPING_ONE_IN == 0)[:, None]
         if labels.sum() < LEAST_HITS or not (labels & stops).any() or not (labels & ~stops).any():
             return blend

@@ -15,6 +15,7 @@ from features.errors import InputError
 from features.log import Log
 from features.matrices import Sparse
 from solution.batches import in_batches
+from solution.fits import require_scores
 from solution.predictor import SCORE, Predict
 from solution.stacking import CANDIDATES, FEATURES, concatenate
 from solution.top_k.scores import DenseProduct, Lists, SameForAll, Scores, SparseProduct, Table
@@ -27,7 +28,9 @@ RANK_OFFSET = 20
 FALLBACK_RECENCY, FALLBACK_WEIGHT = 8.0, 1e-6
 
 
-def retrieve(name: str, fitted: Predict, data: Log, queries: pl.DataFrame) -> Columns:
+def retrieve(
+    name: str, fitted: Predict, data: Log, queries: pl.DataFrame, required: bool = False
+) -> Columns:
     """Each user's best items, in rank order, with their scores."""
 
     def batch(rows: Integers) -> dict[str, Any]:
@@ -38,7 +41,10 @@ def retrieve(name: str, fitted: Predict, data: Log, queries: pl.DataFrame) -> Co
         found.items[is_unknown], found.scores[is_unknown] = -1, np.nan
         return dict(zip((ITEM, SCORE), found.ranked(), strict=True))
 
-    return concatenate(in_batches(batch, np.arange(len(queries)), USERS_AT_ONCE))
+    lists = concatenate(in_batches(batch, np.arange(len(queries)), USERS_AT_ONCE))
+    if required:
+        require_scores(name, lists)
+    return lists
 
 
 def as_scores(name: str, given: Any, shape: tuple[int, int]) -> Scores:
@@ -72,7 +78,9 @@ def shortlist(
         scores = np.take_along_axis(own[SCORE], places, axis=1)
         unlisted = np.where(places < 0, np.float32(np.nan), np.float32(0))
         columns[name] = {SCORE: scores + unlisted, RANK: places.astype(np.float32) + unlisted}
-    return columns | {FEATURES: _features(builders, data, users, candidates) if builders else {}}
+    return columns | {
+        FEATURES: candidate_features(builders, data, users, candidates) if builders else {}
+    }
 
 
 def _fused(lists: list[Any], data: Log, excluded: Sparse) -> Integers:
@@ -95,7 +103,7 @@ def _identity(data: Log) -> Sparse:
     return sp.eye_array(data.shape[1], dtype=np.float32, format="csr")
 
 
-def _features(
+def candidate_features(
     builders: Mapping[str, Builder], data: Log, users: Integers, candidates: Integers
 ) -> Columns:
     """Builders are given pairs, user by user. A place with no item holds the unknown one."""

@@ -1,7 +1,7 @@
 """The Cornell course's three methods: two cosine sums and a truncated SVD.
 
-Each is written once, as links, for the predictor and for `podium recommend`. They compute in the
-precision of the matrix that they are given.
+The functions serve the predictors and `podium recommend`, and their source goes into the hand-in.
+So they use nothing but NumPy, SciPy and the helpers that go in with them.
 """
 
 from dataclasses import dataclass
@@ -9,54 +9,68 @@ from typing import Annotated
 
 import scipy.sparse as sp
 
+from features.arrays import Floats
 from features.dataset import VisitData
 from features.matrices import Sparse, truncated_svd, unit_rows
-from solution.links import Links
 from solution.predictor import Context, Predict
 from solution.settings import Range
 
 
+def user_user(visits: Sparse, others: Sparse, candidates: Sparse) -> Floats:
+    """For each row of `visits`: its cosine with each of the `others`, times their `candidates`."""
+    cosines = unit_rows(visits) @ unit_rows(others).T
+    return (cosines @ candidates).toarray()
+
+
+def item_item(visits: Sparse, others: Sparse, candidates: Sparse) -> Floats:
+    """For each row of `visits`: the sum of its columns' cosines with each of the `candidates`."""
+    columns, candidate_columns = unit_rows(Sparse(others.T)), unit_rows(Sparse(candidates.T))
+    return (visits @ columns @ candidate_columns.T).toarray()
+
+
+def latent_factors(visits: Sparse, axes: Floats) -> Floats:
+    """Each row of `visits`, projected on the leading right singular vectors, the `axes`."""
+    return visits @ axes.T @ axes
+
+
 @dataclass(frozen=True)
 class UserUser:
-    """The sum over the known users of their cosine with this one, times their row."""
-
     def fit(self, data: VisitData, context: Context) -> Predict:
-        # Summing over users first spares the users-by-users matrix.
-        weights = self.links(data.visible, Sparse(data.target)).table()
+        # The scores of single visits add up, which spares the users-by-users matrix.
+        weights = user_user(_single_visits(data), data.visible, Sparse(data.target))
         return lambda visits: unit_rows(visits) @ weights
-
-    def links(self, visible: Sparse, target: Sparse) -> Links:
-        """For a row of length one."""
-        return Links(Sparse(unit_rows(visible).T), target)
 
 
 @dataclass(frozen=True)
 class ItemItem:
-    """The sum over the user's items of their cosine with this one."""
-
     def fit(self, data: VisitData, context: Context) -> Predict:
-        cosines = self.links(data.visible, Sparse(data.target)).table()
+        cosines = item_item(_single_visits(data), data.visible, Sparse(data.target))
         return lambda visits: visits @ cosines
-
-    def links(self, visible: Sparse, target: Sparse) -> Links:
-        return Links(unit_rows(Sparse(visible.T)), unit_rows(Sparse(target.T)).T)
 
 
 @dataclass(frozen=True)
 class TruncatedSvd:
-    """The user's row, projected on the leading right singular vectors of the uncentred matrix."""
+    """Of the uncentred matrix."""
 
     rank: Annotated[int, Range(2, 100, log=True)] = 10
 
     def fit(self, data: VisitData, context: Context) -> Predict:
-        axes, erased = self.links(whole_matrix(data), context.seed), data.target.shape[1]
-        return Links(axes.inward[erased:], axes.outward[:, :erased]).scores
+        axes, erased = self.axes(whole_matrix(data), context.seed), data.target.shape[1]
 
-    def links(self, matrix: Sparse, seed: int) -> Links:
-        axes = truncated_svd(matrix, self.rank, seed)[2]
-        return Links(axes.T, axes)
+        def predict(visits: Sparse) -> Floats:
+            blanks = Sparse((visits.shape[0], erased), dtype=visits.dtype)
+            return latent_factors(sp.hstack([blanks, visits], format="csr"), axes)[:, :erased]
+
+        return predict
+
+    def axes(self, matrix: Sparse, seed: int) -> Floats:
+        return truncated_svd(matrix, self.rank, seed)[2]
 
 
 def whole_matrix(data: VisitData) -> Sparse:
     """The known users' rows as in their file, the erased columns first."""
     return sp.hstack([Sparse(data.target), data.visible], format="csr")
+
+
+def _single_visits(data: VisitData) -> Sparse:
+    return sp.eye_array(data.visible.shape[1], dtype=data.visible.dtype, format="csr")

@@ -1,14 +1,20 @@
 """`bundle`: executed notebooks, their scripts, the comment block, and the care for edits."""
 
 import ast
+import gzip
 import runpy
 import shutil
+import subprocess
+import sys
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 
 import podium
 from podium import InputError
+from podium.competitions import COMPETITIONS
+from podium.handin.descriptions import DESCRIPTIONS
 from podium.handin.destination import Destination
 from podium.handin.text import verbatim
 
@@ -42,7 +48,7 @@ def printed(path):
 
 
 def test_a2_holds_the_three_answers_and_marks_the_hit(data, out):
-    parts = printed(out / "a2.ipynb")
+    _, *parts = printed(out / "a2.ipynb")
     for part, method in zip(parts, ["user-user", "item-item", "svd"], strict=True):
         expected = podium.recommend(data, 4, method=method, among="1-100").recommendations
         lines = [line.split()[:3] for line in part.splitlines()[:5]]
@@ -77,6 +83,57 @@ def test_a_script_repeats_its_notebook_and_names_stay_text(
     assert capsys.readouterr().out == "".join(printed(out / f"{name}.ipynb"))
 
 
+def test_a2_runs_beside_the_data_files_without_podium(data, out, tmp_path):
+    for name in ("user-business.csv", "business.csv"):
+        shutil.copy(data / name, tmp_path)
+    notebook, own = (
+        nbformat.read(out / "a2.ipynb", 4),
+        ("podium", "solution", "validation", "features"),
+    )
+    blocking = f"import sys; sys.modules.update(dict.fromkeys({own}))\n"
+    notebook.cells[1].source = blocking + notebook.cells[1].source
+    NotebookClient(notebook, coalesce_streams=True).execute(cwd=tmp_path)
+    nbformat.write(notebook, tmp_path / "a2.ipynb")
+    assert printed(tmp_path / "a2.ipynb") == printed(out / "a2.ipynb")
+
+
+def test_a2_gives_the_other_edition_by_its_settings(data, out, capsys):
+    script = (out / "a2.py").read_text(encoding="utf-8")
+    script = script.replace("USER = 4", "USER = 9").replace("COSINE = False", "COSINE = True")
+    exec(script, {"__file__": out / "a2.py"})
+    found = [line.split()[0] for line in capsys.readouterr().out.splitlines() if "column" in line]
+    lists = (
+        podium.recommend(data, 9, method=method, among="1-100", full_cosine=True).recommendations
+        for method in ("user-user", "item-item", "svd")
+    )
+    assert found == [f"{each.score:.6f}" for own in lists for each in own]
+
+
+def test_no_file_names_an_absolute_path(data, out):
+    for name in ("a2.ipynb", "a2.py", "bonus.ipynb", "bonus.py"):
+        assert str(data.parent.parent) not in (out / name).read_text(encoding="utf-8")
+
+
+def test_odd_files_a_plugin_and_settings_carry_over(copy_of, tmp_path, monkeypatch, capsys):
+    folder = copy_of("visits")
+    matrix, names = folder / "user-business.csv", folder / "business.csv"
+    (folder / "user-business.csv.gz").write_bytes(gzip.compress(matrix.read_bytes()))
+    matrix.unlink()
+    names.write_text(names.read_text(encoding="utf-8"), encoding="utf-16")
+    (plugin := tmp_path / "idea.py").write_text("FEATURES = {'own': lambda d, v: d.raw('item')}")
+    (long := tmp_path / ("long" * 40)).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(long))
+    options = {"plugins": plugin, "settings": {"svd": {"rank": 3}}, "predictors": "svd"}
+    podium.bundle(folder, out := tmp_path / "out", workdir=tmp_path / "work", **options)
+    monkeypatch.chdir(long)
+    for name in ("a2", "bonus"):
+        runpy.run_path(str(out / f"{name}.py"))
+        assert capsys.readouterr().out == "".join(printed(out / f"{name}.ipynb"))
+    assert (long / "bonus_submission.csv").read_bytes() == (
+        out / "bonus_submission.csv"
+    ).read_bytes()
+
+
 def test_an_edited_notebook_stops_the_bundle_before_any_fit(data, out, tmp_path):
     copy = shutil.copytree(out, tmp_path / "copy")
     (copy / "a2.ipynb").write_text("mine")
@@ -106,12 +163,23 @@ def test_not_even_force_overwrites_an_input(data, tmp_path):
 def test_stars_gets_the_comment_block(sample, tmp_path):
     quick = {"preset": "fast", "predictors": "bias", "stacker": "blend"}
     result = podium.bundle(sample / "stars", names=NAMES, workdir=tmp_path, **quick)
-    block, csv = result.files
+    block, script, csv = result.files
     text = block.read_text(encoding="utf-8")
+    assert script.read_text(encoding="utf-8").startswith(text)
+    assert not any(mark in text.split("Study group")[0] for mark in ("`", "--", "_shrinkage"))
     assert text.startswith("# Method Description:\n# Made by Podium.")
     assert f"# RMSE:\n# {result.estimate:.6f}\n" in text
     assert ast.parse(text).body == []
+    arguments = sample / "stars", sample / "stars" / "yelp_test.csv", tmp_path / "output.csv"
+    subprocess.run([sys.executable, script, *arguments], check=True, cwd=tmp_path)
+    assert arguments[-1].read_bytes() == csv.read_bytes()
     assert podium.check(csv, sample / "stars").ok
+
+
+@pytest.mark.parametrize("task", ["stars", "visits"])
+def test_every_method_has_words_for_a_grader(task):
+    kind = COMPETITIONS[task].kind
+    assert {*map(type, (*kind.predictors.values(), *kind.stackers.values()))} <= {*DESCRIPTIONS}
 
 
 @pytest.mark.parametrize(

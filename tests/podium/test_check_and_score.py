@@ -71,7 +71,7 @@ def test_scores_are_a_table_in_a_notebook_and_few_rows_claim_nothing(write):
     truth = write("t.csv", "user,item,rating", "a,x,-8", "b,x,9")
     near = write("near.csv", "user,item,rating", "a,x,-7", "b,x,8")
     html = podium.score(truth, truth, against=near, metric="mae")._repr_html_()
-    assert "<tr><td>mae</td><td>0.0000 (no interval)</td><td>better by 1.0000" in html
+    assert "<tr><td>mae</td><td>0.0000 (no interval)</td><td>1.0000 better" in html
     assert "too few users to tell it from noise" in html
 
 
@@ -130,7 +130,7 @@ def test_score_compares_two_files(write, cli):
 
     files = ratings("near.csv", "prediction", 3.5), ratings("truth.csv", "stars", 4)
     out = cli("score", *files, "--against", ratings("far.csv", "prediction", 2))[1]
-    assert "rmse is better by 1.5000" in out
+    assert "rmse is 1.5000 better" in out
     assert "more than noise" in out
 
 
@@ -139,7 +139,7 @@ def test_score_of_visits(write):
     assert (result.scores["f1"].value, result.scores["user-f1"].value) == pytest.approx(
         (0.4, 2 / 3)
     )
-    with pytest.raises(InputError, match="is 1 by 3, but the answers are 2 by 3"):
+    with pytest.raises(InputError, match="is 1 by 3, but must be 2 by 3"):
         podium.score(write("short.csv", "1,0,0"), write("t.csv", "1,1,0", "0,0,0"))
 
 

@@ -209,12 +209,12 @@ def test_the_best_preset_is_saved_whole_and_loads_without_a_refit(
     sample, tables, tmp_path, monkeypatch
 ):
     (brief := tmp_path / "brief.toml").write_text(
-        "[bayes]\nsweeps = 10\n[history]\nepochs = 1\n[lightgbm]\nrounds = 10\n"
+        "[bayes]\nsweeps = 10\n[history]\nepochs = 1\n[lightgbm-bayes]\nrounds = 10\n"
         "[xgboost]\nbags = 1\nlearning_rate = 0.3\n"
     )
     options = {"preset": "best", "settings": brief, "workdir": tmp_path}
     fitted = podium.fit(sample / "ratings", **options)
-    learners = ("bayes", "history", "lightgbm", "svd")
+    learners = ("bayes", "history", "lightgbm-bayes", "svd")
     assert {*learners} < {*fitted.leaderboard["model"]}
     expected = fitted.predict(tables["test"])
     for name in learners:

@@ -127,10 +127,10 @@ def test_the_export_holds_each_training_row_with_its_fold(sample, quick, tmp_pat
         pl.read_parquet(tmp_path / f"{name}.parquet")
         for name in ("splits", "truth", "out_of_fold", "predictions")
     )
-    assert out_of_fold.select(splits.columns).equals(splits.drop_nulls("fold"))
+    assert out_of_fold.select(splits.columns).equals(splits.sort("row_id"))
     assert predictions[:, 0].equals(truth[:, 0])
     if task == "stars":
-        assert splits.drop("fold").equals(pl.read_csv(sample / task / "yelp_train.csv"))
+        assert splits.drop("fold", "row_id").equals(pl.read_csv(sample / task / "yelp_train.csv"))
         assert out_of_fold.select(pl.corr("bayes", "stars")).item() > 0.4
 
 

@@ -186,9 +186,9 @@ def test_validate_ranks_the_retrievers_and_exports_ids(folder, submitted, option
         for name in ("truth", "out_of_fold", "splits", "predictions")
     )
     pair = ["user_id", "item_id"]
-    assert set(truth.rows()) <= pairs_in(folder / "train.csv") - set(splits.select(pair).rows())
+    assert {*truth[pair].rows()} <= pairs_in(folder / "train.csv") - {*splits[pair].rows()}
     assert candidates.filter("answer").join(splits, [*pair, "fold"], "anti").is_empty()
-    assert set(predictions.columns) == {"user_id", *names}
+    assert set(predictions.columns) == {"user_id", "row_id", *names}
 
 
 def test_the_report_has_the_parts_that_lists_need(folder, options):

@@ -131,7 +131,7 @@ def test_titles_stay_text_in_a_notebook_and_in_the_terminal(films, cli):
         ("jokes", {"user": [1, 99]}, "there is no user '99'"),
         ("jokes", {"liked": 99}, "there is no item '99'"),
         ("jokes", {"user": 1, "method": "content"}, "needs item profiles"),
-        ("jokes", {"user": 1, "plugins": "mine.py"}, "is a folder"),
+        ("jokes", {"user": 1, "plugins": "mine.py"}, "cannot be read"),
         ("saved", {"user": 2, "task": "stars"}, "are for a folder"),
         ("saved", {"user": 2, "method": "best"}, "choose from: model, als"),
         ("saved", {"liked": 7, "method": "model"}, "needs a --user"),

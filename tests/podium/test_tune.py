@@ -58,7 +58,7 @@ def test_every_model_with_settings_is_tuned_from_its_defaults(sample, quick, cli
     first = {t.model: t.settings for t in reversed(read_trials(Path(result["study"])))}
     defaults = podium.submit(sample / task, **quick | {"workdir": tmp_path}).settings
     assert all(defaults[f"{m}.{n}"] == value for m in searched for n, value in first[m].items())
-    assert "never saw" in cli("tune", sample / task, *words)[1]
+    assert "on the search rows" in cli("tune", sample / task, *words)[1]
 
 
 @pytest.mark.usefixtures("poor_defaults")

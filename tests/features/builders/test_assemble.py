@@ -8,7 +8,8 @@ from features.errors import InputError
     ("builder", "cause"),
     [
         (lambda data, pairs: data.known.select("user", "rating"), "one row for each"),
-        (lambda data, pairs: pairs.with_columns(label=pl.lit("a")), "not a number"),
+        (lambda data, pairs: pairs.with_columns(label=pl.lit([1])), "neither a number"),
+        (lambda data, pairs: pairs.cast({"user": str}), "integer codes"),
         (lambda data, pairs: [1], "Polars DataFrame"),
     ],
 )

@@ -1,0 +1,5 @@
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+import podium
+
+PREDICTORS = {"hist": podium.Estimator(HistGradientBoostingRegressor())}
