@@ -23,7 +23,7 @@ def show(result: Any, as_json: bool) -> None:
 
 def complain(message: object) -> None:
     """Further lines are indented, so that none can pass for a message of its own."""
-    lines = map(printable, str(message).strip().split("\n"))
+    lines = map(printable, str(message).strip().expandtabs(4).split("\n"))
     print("podium:", "\n  ".join(lines), file=sys.stderr)
 
 

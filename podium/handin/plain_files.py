@@ -16,4 +16,7 @@ def read_visits(path: Path) -> Floats:
 def read_names(path: Path) -> list[str]:
     """One name a line, with or without quotes."""
     lines = filter(None, map(str.strip, path.read_text(encoding="utf-8-sig").split("\n")))
-    return [line[1:-1].replace('""', '"') if line[0] == line[-1] == '"' else line for line in lines]
+    names = (
+        line[1:-1].replace('""', '"') if line[0] == line[-1] == '"' else line for line in lines
+    )
+    return [name.strip() for name in names]

@@ -129,6 +129,7 @@ def test_an_honest_tool_joins_the_stack_and_reaches_the_file(
         ("stars", biases, lambda fit: "validation"),
         ("last-review", biases, lambda fit: "validation"),
         ("ratings", biases, lambda fit: "test"),
+        ("ratings", biases, lambda fit: "test" if fit == "validation" else fit),
         ("visits", lambda rows, asked: ridge(rows, asked, 1), lambda fit: "validation"),
         ("visits", lambda rows, asked: ridge(rows, asked, 1), lambda fit: "test"),
         ("top-k", neighbours, lambda fit: "test"),

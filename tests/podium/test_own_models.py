@@ -296,3 +296,11 @@ def test_recommend_takes_an_estimator(sample, task):
     assert (first.method, len(first.recommendations)) == ("ridge", 5)
     with pytest.raises(InputError, match="name the --method"):
         podium.recommend(sample / task, **asked, features=[harshness])
+
+
+def test_the_manual_shows_its_examples_whole_and_every_yelp_column(sample):
+    manual = "".join(page.read_text(encoding="utf-8") for page in EXAMPLES.parent.glob("*.md"))
+    assert all(example.read_text() in manual for example in EXAMPLES.glob("*.py"))
+    page, data = (EXAMPLES.parent / "plugins.md").read_text(), seen_by_plugins(sample / "stars")
+    tables = [data.known, *(v for v in vars(data.sides).values() if isinstance(v, pl.DataFrame))]
+    assert {name for table in tables for name in table.columns if f"`{name}`" not in page} == set()
