@@ -63,3 +63,7 @@ def distinct_ids(side: str, tables: Iterable[pl.DataFrame | None]) -> pl.Series:
     """Of those tables that name this side."""
     column = ID_OF[side]
     return pl.concat(t[column] for t in tables if t is not None and column in t).unique()
+
+
+def no_match(side: str, stated: str, wanted: str) -> str:
+    return f"names no {side} of the competition: it has ids like {stated!r}, not like {wanted!r}"

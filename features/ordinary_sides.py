@@ -40,7 +40,7 @@ def _raw(text: pl.DataFrame, ids: Ids) -> pl.DataFrame:
 
 def _coded(lists: pl.Series, ids: Ids) -> pl.Series:
     """Lists of ids as lists of codes, less those who are in no table."""
-    long = lists.to_frame("id").with_row_index().explode("id")
+    long = lists.to_frame("id").with_row_index().explode("id", empty_as_null=True)
     coded = long.with_columns(ids.find(long["id"]).alias("id"))
     return (
         coded.group_by("index", maintain_order=True)

@@ -32,6 +32,7 @@ HELP = {
     "seed": "Seeds the folds and the models.",
     "workdir": "Where runs, studies and the cache go.",
     "cache": "Reuse and keep fits.",
+    "jobs": "How many fits run at once; by default one for each usable core, up to eight.",
     "scheduler": "Send the fits to the Dask scheduler at this address.",
     "progress": "Show progress bars.",
 }
@@ -59,6 +60,7 @@ class TuningOptions(TypedDict, total=False):
     seed: int
     workdir: Place
     cache: bool
+    jobs: int | None
     scheduler: str | None
     progress: bool
 
@@ -92,6 +94,7 @@ class Options:
     seed: int = 0
     workdir: Path = Path("submissions")
     cache: bool = True
+    jobs: int | None = None
     scheduler: str | None = None
     progress: bool = False
 
@@ -112,6 +115,8 @@ class Options:
         given["without"] = _words(_several(given.get("without")))
         if not 0 <= (seed := given.get("seed", 0)) <= MOST_SEED:
             raise InputError(f"the seed must be from 0 to {MOST_SEED}, and is {seed}")
+        if (jobs := given.get("jobs")) is not None and jobs < 1:
+            raise InputError(f"jobs must be at least 1, and is {jobs}")
         return cls(**given)
 
     @property

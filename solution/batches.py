@@ -1,8 +1,9 @@
 """Work on many rows, a batch at a time and on every core."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -15,9 +16,24 @@ Answer = TypeVar("Answer")
 
 MOST_THREADS = 8
 
+_asked_for: list[int] = []  # For the whole process, as a pool's threads start pools of their own.
+
 
 def threads() -> int:
-    return min(cpu_count(), MOST_THREADS)
+    """By the cores that the process may use, under its affinity and any container's quota."""
+    return min(_asked_for, default=0) or min(cpu_count(), MOST_THREADS)
+
+
+@contextmanager
+def with_threads(count: int | None) -> Iterator[None]:
+    if not count:
+        yield
+        return
+    _asked_for.append(count)
+    try:
+        yield
+    finally:
+        _asked_for.remove(count)
 
 
 def in_batches(

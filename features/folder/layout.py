@@ -15,7 +15,10 @@ from features.folder.side_files import find_sides
 from features.folder.source import Source, open_queries
 from features.folder.top_k import asks_for_lists, list_length, user_sources
 from features.folder.values import COLUMNS
+from features.read.files import parts_of, require_size
 from features.read.header import column_key
+
+MAX_SAMPLE_MEGABYTES = 1024
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class Layout:
     def files(self) -> list[Path]:
         """Every file that a run reads."""
         toml = [path for path in [self.folder / TOML] if path.exists()]
-        return [*toml, *(source.path for table in self.sources.values() for source in table)]
+        tables = (source.path for table in self.sources.values() for source in table)
+        return [*toml, *(part for path in tables for part in parts_of(path))]
 
     @property
     def sample(self) -> Path | None:
@@ -60,6 +64,10 @@ def describe(folder: Path, test: Path | None = None) -> Layout:
         section, likely = settings.sections[table], [*like.values(), *settings.split]
         return [Source.open(path, section, table, likely) for path in listing.tables[table]]
 
+    for path in listing.tables["sample"]:
+        if path.is_dir():
+            raise InputError.at(path, None, "is a folder of parts, but a sample must be one file")
+        require_size(path, MAX_SAMPLE_MEGABYTES)
     samples = [_sample(source) for source in opened("sample", settings.train.stated)]
     # The sample's last column is often named as the ratings are.
     is_rated = samples and not (holds_lists(samples[0].file.last_cells) or _ends_in_id(samples[0]))

@@ -9,6 +9,7 @@ from features.errors import InputError
 from features.folder.roles import NOUNS, is_index, words
 from features.folder.settings import TOML, Settings
 from features.folder.source import Source
+from features.read.files import parts_of, table_name
 
 SIDES: Final = {"users": "user", "items": "item"}
 
@@ -19,7 +20,7 @@ _WORDS = {
     "sample": "sample(submiss?i?on)?",
 }
 _TABLE = r".*\.(csv|tsv|txt|dat|json|jsonl|ndjson|parquet|train|valid|test)(\.(gz|bz2|xz|zst))?"
-_PACKED = r".*\.(zip|tar|tar\.gz|tgz|7z|rar|xlsx?)"
+PACKED = r".*\.(zip|tar|tar\.gz|tgz|7z|rar|xlsx?)"
 _NOTES = r"(readme|licen[cs]e|requirements|description)\b.*"
 
 
@@ -36,7 +37,7 @@ def list_folder(folder: Path, settings: Settings) -> Listing:
     listing = Listing({table: [] for table in settings.sections}, [], {})
     for table, section in settings.sections.items():
         for name in [section.file] if isinstance(section.file, str) else section.file or []:
-            if not (folder / name).is_file():
+            if not ((folder / name).exists() and parts_of(folder / name)):
                 raise InputError.at(folder / TOML, None, f"{table}.file: there is no file {name}")
             listing.tables[table].append(folder / name)
     stated = {folder / TOML, *(path for paths in listing.tables.values() for path in paths)}
@@ -67,10 +68,13 @@ def _tables_named(name: str) -> list[str]:
 
 
 def _reason_to_pass(path: Path, tables: list[str], harmless: set[str]) -> str | None:
-    name, said = path.name.lower(), " ".join(w for w in words(path.name) if w not in harmless)
-    if path.is_dir():
+    name, said = (
+        table_name(path).lower(),
+        " ".join(w for w in words(path.name) if w not in harmless),
+    )
+    if not parts_of(path):
         return "it is a folder"
-    if re.fullmatch(_PACKED, name):
+    if re.fullmatch(PACKED, name):
         return "it is an archive or a workbook; unpack it, or save it as CSV, to have it read"
     if re.fullmatch(_NOTES, name) or not re.fullmatch(_TABLE, name):
         return "its name is not a table's"

@@ -15,6 +15,8 @@ from features.folder.settings import Section
 from features.folder.source import Source
 from features.read.header import column_key
 
+SWAPPED = "the two id columns are swapped"
+
 _PREDICTED = ("prediction", "predictions", "predicted", "pred")
 # Kaggle's solution files end in whether a row counts for the public leaderboard.
 _NO_VALUE = ("usage",)
@@ -38,7 +40,7 @@ class RowKeys:
         source = open_scored(path, self.section, self.like, self.split)
         given = source.read()
         if source.roles.has_pair and set(ID_PAIR) <= set(rows.columns):
-            return given[RATING].gather(positions(rows.select(ID_PAIR), given.select(ID_PAIR)))
+            return given[RATING].gather(_by_pair(path, rows, given))
         others = [name for name in source.columns.names if name != source.roles.columns["rating"]]
         others = [name for name in others if not is_index(name)] or others
         known = {} if self.ids is None else {column_key(ids.name): ids for ids in self.ids}
@@ -53,6 +55,13 @@ class RowKeys:
         found = ", ".join(source.columns.names)
         cause = f"needs a header with the answers' id columns and a prediction, but has {found}"
         raise InputError.at(path, None, cause)
+
+
+def _by_pair(path: Path, rows: pl.DataFrame, given: pl.DataFrame) -> pl.Series:
+    found = positions(wanted := rows.select(ID_PAIR), given.select(ID_PAIR))
+    if found.has_nulls() and positions(wanted, given.select(ID_PAIR[::-1])).count() > found.count():
+        raise InputError.at(path, None, SWAPPED)
+    return found
 
 
 def open_scored(

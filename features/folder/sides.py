@@ -11,6 +11,7 @@ from features.folder.side_columns import side_table
 from features.folder.source import Source
 from features.folder.summary import side_sentence
 from features.folder.values import COLUMNS, ID, Blame, checked
+from features.ids import no_match
 from features.read.lines import LINE
 from features.read.parquet import as_text
 from features.tables import SideTable
@@ -31,6 +32,9 @@ def read_side(
             raise with_remedy(error, role) from error
         if rows is None:
             summary.append(f"{source.path.name}: passed over, as it has many rows for each {role}.")
+        elif len(rows) and not rows[key].is_in(known.implode()).any():
+            cause = no_match(role, rows[key][0], known.sort()[0])
+            raise with_remedy(InputError.at(source.path, None, cause), role)
         else:
             parts[source.path.name] = rows
     if not parts:

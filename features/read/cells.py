@@ -21,11 +21,15 @@ TIME_FORMATS = (
     "%Y-%m-%dT%H:%M:%S%.f%#z",
     "%Y-%m-%d %H:%M",
     "%Y-%m-%dT%H:%M",
+    "%Y-%m-%d %H:%M%#z",
+    "%Y-%m-%dT%H:%M%#z",
     "%Y/%m/%d",
+    "%Y/%m/%d %H:%M",
     "%Y/%m/%d %H:%M:%S",
 )
-# Narrow enough that seconds since 1970, 20180529 or a two-digit year cannot pass for a date.
-_EARLIEST, _LATEST = datetime(1971, 1, 1), datetime(2200, 1, 1)
+# Narrow enough that a two-digit year cannot pass for a date, nor seconds or 20180529 for a count of
+# milliseconds.
+_EARLIEST, _LATEST, _LEAST_MILLISECONDS = datetime(1900, 1, 1), datetime(2200, 1, 1), 3e10
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,7 @@ def fill_dates(time: pl.Series, text: pl.Series, formats: Sequence[str]) -> pl.S
 
 def _time(text: pl.Series) -> pl.Series:
     milliseconds = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+    milliseconds = only(milliseconds, milliseconds > _LEAST_MILLISECONDS)
     time = fill_dates(milliseconds.cast(pl.Datetime("ms")), text, TIME_FORMATS)
     return only(time, time.is_between(_EARLIEST, _LATEST))
 

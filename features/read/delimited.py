@@ -67,8 +67,18 @@ def _parse(block: Block, starts: pl.Series, header: Header) -> pl.DataFrame | No
     is_filled = rows.select((pl.all().str.strip_chars() != "").fill_null(False))
     if rows.height != len(starts) or is_filled[names[-1]].any():
         return None
+    if 0 < len(starts) < len(block.lines) and not _opens_cells(block, starts, header):
+        return None
     numbered = rows.with_columns(starts.cast(pl.UInt32).alias(LINE))
     return numbered.filter(is_filled.select(pl.any_horizontal(names)).to_series())
+
+
+def _opens_cells(block: Block, starts: pl.Series, header: Header) -> bool:
+    """Whether each row that runs on does so inside a quoted cell. Two stray quotes pair up too."""
+    runs_on = starts.diff().shift(-1).fill_null(block.lines.stop - starts[-1]) > 1
+    lines = numbered_lines(block)["text"].gather(starts.filter(runs_on) - block.lines.start)
+    mark, inside = f"\\x{ord(header.separator):02x}", '"(?:[^"]|"")*'
+    return bool(lines.str.contains(f'^(?:(?:{inside}"|[^"{mark}]*){mark})*{inside}$').all())
 
 
 def _read_csv(data: bytes, header: Header, has_header: bool = True) -> pl.DataFrame | None:
@@ -96,4 +106,6 @@ def _cause(row: Block, header: Header) -> str:
     alone = _read_csv(row.data, header, has_header=False)
     if alone is not None and alone.height == 1 and alone.width > len(header.names):
         return f"has {alone.width} cells, but the header has {len(header.names)}"
+    if b'\\"' in row.data:
+        return 'has a quote written \\", as Spark does; CSV wants "", so set its escape option to "'
     return "has a stray quote, or one that is never closed"

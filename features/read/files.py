@@ -1,25 +1,34 @@
 """Find a competition's files and open them. Nothing heavy is imported here."""
 
+import bz2
 import codecs
 import json
+import lzma
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from xopen import xopen
 
 from features.errors import InputError
+from features.read.streams import Streams
 
 BLOCK_CHARACTERS = 8 << 20
 MAX_LINE_CHARACTERS = 32 << 20
+MAX_WHOLE_MEGABYTES = 256  # of a file that is read at once, when expanded
+PARTS = "part[-_.]*"
 
-_PREFIX = "(yelp_(academic_dataset_)?)?"
+_PREFIX = "(yelp_(academic_dataset_|training_set_)?)?"
 _READABLE = r"\.(csv|tsv|txt|json|jsonl|ndjson|parquet)(\.(gz|bz2|xz|zst))?"
 # These are found only to be refused: passing over a packed user.json would cost score in silence.
 _PACKED = r"(\.\w+)?\.(zip|tar|tar\.gz|tgz|xlsx)"
+_DECOMPRESSORS: dict[type, Any] = {
+    bz2.BZ2File: bz2.BZ2Decompressor,
+    lzma.LZMAFile: lzma.LZMADecompressor,
+}
 
 
 class Block(NamedTuple):
@@ -39,11 +48,11 @@ class Block(NamedTuple):
 def find(folder: Path, *names: str) -> Path | None:
     """The file of the first of these tables that the folder holds, under any usual spelling."""
     with _blaming(folder):
-        files = sorted(path for path in folder.iterdir() if not path.is_dir())
+        files = sorted(path for path in folder.iterdir() if parts_of(path))
     for name in names:
         for extension in (_READABLE, _PACKED):
             pattern = re.compile(f"{_PREFIX}{re.escape(name)}(e?s)?{extension}", re.IGNORECASE)
-            found = [path for path in files if pattern.fullmatch(path.name)]
+            found = [path for path in files if pattern.fullmatch(table_name(path))]
             if len(found) > 1:
                 both = " and ".join(path.name for path in found)
                 raise InputError.at(folder, None, f"{both} could each be the {name} file; keep one")
@@ -52,11 +61,27 @@ def find(folder: Path, *names: str) -> Path | None:
     return None
 
 
+def parts_of(path: Path) -> list[Path]:
+    """A file itself, or the part files in a folder, as Spark and Dask save a table."""
+    if not path.is_dir():
+        return [path]
+    return sorted(part for part in path.glob(PARTS) if part.is_file() and part.stat().st_size)
+
+
+def table_name(path: Path) -> str:
+    """A folder of parts need not have an extension."""
+    return f"{path.name}.csv" if path.is_dir() and not path.suffix else path.name
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a file, compressed or not. A failure to read it becomes an InputError."""
     with _blaming(path), xopen(path, "rb", threads=0) as stream:
-        yield stream
+        if not (decompressor := _DECOMPRESSORS.get(type(stream))):
+            yield stream
+            return
+        with path.open("rb") as file:
+            yield BufferedReader(Streams(file, decompressor))
 
 
 def head(path: Path, size: int) -> bytes:
@@ -69,8 +94,24 @@ def encoding_of(path: Path) -> str:
     return json.detect_encoding(head(path, 4))
 
 
+def first_text(path: Path) -> str:
+    with _open_text(path, None, newline=None) as stream:
+        return stream.read(1024)
+
+
+def require_size(path: Path, megabytes: int = MAX_WHOLE_MEGABYTES) -> None:
+    with open_bytes(path) as stream:
+        for _ in range(megabytes + 1):
+            if not stream.read(1 << 20):
+                return
+    raise InputError.at(
+        path, None, f"holds over {megabytes:,} MB, the limit for a file of its kind"
+    )
+
+
 def read_text(path: Path) -> str:
     """A small file's text, with its line ends as they are."""
+    require_size(path)
     with _open_text(path, None, newline="") as stream:
         return stream.read().encode().decode()  # Encoding refuses the undecodable bytes.
 
@@ -102,6 +143,8 @@ def _open_text(path: Path, encoding: str | None, newline: str | None) -> Iterato
         raise InputError.at(path, None, "is still a tar archive; unpack it (tar -xf)")
     if start.startswith(b"PK\x03\x04"):
         raise InputError.at(path, None, "is a zip archive or a workbook; unpack it or save as CSV")
+    if start.startswith(b"version ") and b"git-lfs" in start:
+        raise InputError.at(path, None, "is a Git LFS pointer, not the file; run git lfs pull")
     errors = "surrogateescape" if encoding else "windows-1252"
     with open_bytes(path) as stream:
         yield TextIOWrapper(stream, encoding or encoding_of(path), errors, newline)
@@ -124,5 +167,5 @@ def _blaming(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # Each decompressor has error classes of its own.
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise InputError.at(path, None, f"cannot be read: {cause}") from error

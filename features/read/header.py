@@ -46,11 +46,17 @@ def locate_columns(
     path: Path, line: int | None, names: Sequence[str], wanted: Sequence[str]
 ) -> dict[str, int]:
     """The position among `names` of each wanted column that is there."""
-    keys = [column_key(name) for name in names]
+    keys, found = [column_key(name) for name in names], {}
     for column in wanted:
-        if keys.count(column_key(column)) > 1:
+        # The keys of a nested field, as in `attributes.WiFi`, may differ only in their capitals.
+        spelt, key = (
+            ([n.strip() for n in names], column) if "." in column else (keys, column_key(column))
+        )
+        if spelt.count(key) > 1:
             raise InputError.at(path, line, f"has two columns named {column}")
-    return {column: keys.index(key) for column in wanted if (key := column_key(column)) in keys}
+        if key in spelt:
+            found[column] = spelt.index(key)
+    return found
 
 
 def find_header(

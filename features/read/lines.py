@@ -1,14 +1,16 @@
 """Rows remember the line they came from, so that any later check can blame it."""
 
+import re
 from pathlib import Path
 from typing import Final
 
 import polars as pl
 
 from features.errors import InputError
-from features.read.files import Block, head
+from features.read.files import Block, first_text, head, parts_of
 
 LINE: Final = "#line"  # No table's own column is named so.
+LINES_A_PART: Final = 1 << 32  # In a folder of parts, LINE tells the part too.
 
 
 def numbered_lines(block: Block) -> pl.DataFrame:
@@ -21,11 +23,21 @@ def is_parquet(path: Path) -> bool:
     return head(path, 4) == b"PAR1"
 
 
+def is_json_array(path: Path) -> bool:
+    return bool(re.match(r"\ufeff?\s*\[\s*[{\]]", first_text(path)))
+
+
+def place_of(path: Path, line: int) -> tuple[Path, str]:
+    """A row's file, and where it is. Parquet and a JSON array have no lines, and count rows."""
+    part, line = divmod(line, LINES_A_PART)
+    file = parts_of(path)[part]
+    return file, f"{'row' if is_parquet(file) or is_json_array(file) else 'line'} {line}"
+
+
 def blame(path: Path, line: int, cause: str) -> InputError:
-    """The error for a bad row. Parquet has no lines, so there the number is a row's."""
-    if is_parquet(path):
-        return InputError.at(path, None, f"row {line}: {cause}")
-    return InputError.at(path, line, cause)
+    """The error for a bad row."""
+    file, place = place_of(path, line)
+    return InputError(f"{file}{',' if place.startswith('line') else ':'} {place}: {cause}")
 
 
 def quoted(value: str | None) -> str:

@@ -9,6 +9,7 @@ import json
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,10 @@ import polars as pl
 from features.read.cells import MISSING
 from features.read.lines import LINE, blame, quoted
 
+MAX_NESTING = 20
+
+# Python's parser reports too deep a nesting as a lack of memory.
+_NO_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 _STRING = r""" "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' """
 _ITEM = rf"(?x) (?: {_STRING} | \{{[^{{}}]*\}} | \[[^\[\]]*\] | [^,] )+"
 
@@ -31,7 +36,7 @@ def literal(text: str) -> Any:
     """The value that text spells in JSON or Python, however often quoted. Else the text itself."""
     text = text.strip()
     for parse in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError), warnings.catch_warnings(action="ignore"):
+        with suppress(*_NO_LITERAL), warnings.catch_warnings(action="ignore"):
             value = parse(text)
             return literal(value) if isinstance(value, str) else value
     return text
@@ -55,6 +60,8 @@ def expand(
         if item.strip(" \"'") in MISSING:
             continue
         try:
+            if max(accumulate((sign in "[{") - (sign in "]}") for sign in item)) > MAX_NESTING:
+                raise ValueError(f"within the limit of {MAX_NESTING} levels of nesting")
             parsed.extend((item, *values) for values in parse(item.strip()))
         except ValueError as error:
             line = long.filter(pl.col("entry") == item)[LINE][0]

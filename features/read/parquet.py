@@ -17,6 +17,11 @@ def parquet_columns(path: Path) -> list[str]:
         return table.collect_schema().names()
 
 
+def parquet_height(path: Path) -> int:
+    with _scan(path) as table:
+        return table.select(pl.len()).collect().item()
+
+
 def parquet_rows(path: Path, positions: Mapping[str, int] | None = None) -> Iterator[pl.DataFrame]:
     """Blocks of the columns at these positions, or of all."""
     with _scan(path) as table:

@@ -1,10 +1,11 @@
 """Any table as blocks of rows whose cells are still text, whatever its format."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, dropwhile, islice
+from functools import cached_property, partial
+from itertools import accumulate, chain, dropwhile, islice
 from pathlib import Path
 from typing import Self
 
@@ -12,15 +13,15 @@ import polars as pl
 
 from features.errors import InputError
 from features.read.delimited import csv_rows
-from features.read.files import Block, text_blocks
+from features.read.files import Block, open_bytes, parts_of, text_blocks
 from features.read.header import Header, find_header, given_header, locate_columns, plain_name
-from features.read.json_lines import json_keys, json_rows
-from features.read.lines import LINE, is_parquet
-from features.read.parquet import parquet_columns, parquet_rows
+from features.read.json_lines import array_blocks, json_keys, json_rows
+from features.read.lines import LINE, LINES_A_PART, is_json_array, is_parquet
+from features.read.parquet import parquet_columns, parquet_height, parquet_rows
 
 MAX_ROWS = 20_000_000
 
-_JSON_START = re.compile(rb"\s*(\{|\[\s*[{\]])")
+_JSON_START = re.compile(rb"\s*\{")
 _TOP_CHARACTERS = 1 << 16
 _TOP_ROWS = 1000
 
@@ -44,19 +45,18 @@ class TableFile:
         names: Sequence[str] | None = None,
     ) -> Self:
         """Read only the top. `likely` names tell the header from a title; `names` replace it."""
-        if is_parquet(path):
-            return cls(path, [plain_name(n, at) for at, n in enumerate(parquet_columns(path))])
-        top = next(_filled(text_blocks(path, encoding, _TOP_CHARACTERS)), None)
-        if top is None:
-            raise InputError.at(path, None, "is empty")
-        if _is_json(path, top):
+        first = parts_of(path)[0]
+        if is_parquet(first):
+            return cls(path, [plain_name(n, at) for at, n in enumerate(parquet_columns(first))])
+        top = next(_text(first, encoding, _TOP_CHARACTERS))
+        if _is_json(first, top):
             if not (keys := json_keys([top])):
-                list(json_rows(path, [top], ["any"]))  # Raises the reason.
+                list(json_rows(first, [top], ["any"]))  # Raises the reason.
             return cls(path, keys, None, encoding)
         if names:
-            header = given_header(path, top, names, separator)
+            header = given_header(first, top, names, separator)
         else:
-            header = find_header(path, top, likely, separator=separator)
+            header = find_header(first, top, likely, separator=separator)
         cells = [name.strip().strip('"') for name in header.names]
         while cells and not cells[-1]:
             cells.pop()
@@ -71,11 +71,11 @@ class TableFile:
 
     def with_late_keys(self, blocks: int | None = None) -> Self:
         """With the columns that JSON first names below its top, in all or so many `blocks`."""
-        if self.header or is_parquet(self.path):
+        parts = parts_of(self.path)
+        if self.header or is_parquet(parts[0]):
             return self
-        return replace(
-            self, columns=json_keys(islice(text_blocks(self.path, self.encoding), blocks))
-        )
+        text = chain.from_iterable(_text(part, self.encoding) for part in parts)
+        return replace(self, columns=json_keys(islice(text, blocks)))
 
     def blocks(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """At least one block, with LINE and these columns."""
@@ -83,18 +83,18 @@ class TableFile:
             line = self.header and self.header.line
             raise InputError.at(self.path, line or None, f"has two columns named {twice[0]}")
         positions = {name: self.columns.index(name) for name in columns}
-        text = text_blocks(self.path, self.encoding)
-        if self.header:
-            blocks = csv_rows(self.path, text, self.header, positions)
-        elif is_parquet(self.path):
-            blocks = parquet_rows(self.path, positions)
-        else:
-            blocks = json_rows(self.path, _filled(text), list(positions))
-        total = 0
-        for rows in _completed(blocks, list(positions)):
-            if (total := total + rows.height) > MAX_ROWS:
-                raise too_long(self.path)
-            yield rows
+        return _blocks(self.path, partial(self._rows, positions), list(positions))
+
+    def _rows(self, positions: Mapping[str, int], part: Path) -> Iterator[pl.DataFrame]:
+        if is_parquet(part):
+            return parquet_rows(part, positions)
+        if not self.header:
+            return json_rows(part, _text(part, self.encoding), list(positions))
+        if part != self.path and self.header.line:
+            own = TableFile.open(part, self.columns, self.header.separator, self.encoding)
+            if own.header != self.header:
+                raise InputError.at(part, 1, "must have the header of the first part")
+        return csv_rows(part, text_blocks(part, self.encoding), self.header, positions)
 
 
 def too_long(place: Path | str) -> InputError:
@@ -106,29 +106,48 @@ def read_blocks(
 ) -> Iterator[pl.DataFrame]:
     """At least one block, with LINE and each column named. An absent optional column is null."""
     columns = [*required, *optional]
-    return _completed(_rows(path, required, columns), columns)
+    return _blocks(path, partial(_rows, required, columns), columns)
 
 
-def _completed(blocks: Iterable[pl.DataFrame], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-    empty = pl.DataFrame(schema={LINE: pl.UInt32, **dict.fromkeys(columns, pl.String)})
-    rows = None
-    for rows in blocks:
-        yield pl.concat([empty, rows], how="diagonal")
+def require_few_rows(path: Path, key: str) -> None:
+    """Count before keeping anything. Counting line ends is quick, and clears nearly every file."""
+
+    def line_ends(part: Path) -> Iterator[int]:
+        if is_parquet(part):
+            yield parquet_height(part)
+            return
+        with open_bytes(part) as stream:
+            yield from (chunk.count(b"\n") for chunk in iter(lambda: stream.read(1 << 20), b""))
+
+    counts = accumulate(chain.from_iterable(map(line_ends, parts_of(path))))
+    if any(count >= MAX_ROWS for count in counts):
+        deque(read_blocks(path, [key]), maxlen=0)
+
+
+def _blocks(
+    path: Path, read: Callable[[Path], Iterable[pl.DataFrame]], columns: Sequence[str]
+) -> Iterator[pl.DataFrame]:
+    empty = pl.DataFrame(schema={LINE: pl.Int64, **dict.fromkeys(columns, pl.String)})
+    total, rows = 0, None
+    for number, part in enumerate(parts_of(path)):
+        for rows in read(part):
+            if (total := total + rows.height) > MAX_ROWS:
+                raise too_long(path)
+            lines = rows[LINE].cast(pl.Int64) + number * LINES_A_PART
+            yield pl.concat([empty, rows.with_columns(lines)], how="diagonal")
     if rows is None:
         yield empty
 
 
-def _rows(path: Path, required: Sequence[str], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+def _rows(required: Sequence[str], columns: Sequence[str], path: Path) -> Iterator[pl.DataFrame]:
     if is_parquet(path):
         positions = locate_columns(path, None, parquet_columns(path), columns)
         if missing := [name for name in required if name not in positions]:
             raise InputError.at(path, None, f"has no column named {', '.join(missing)}")
         yield from parquet_rows(path, positions)
         return
-    rest = _filled(text_blocks(path))
-    if (first := next(rest, None)) is None:
-        return
-    blocks = chain([first], rest)
+    rest = _text(path)
+    blocks = chain([first := next(rest)], rest)
     if _is_json(path, first):
         yield from json_rows(path, blocks, columns)
     else:
@@ -137,8 +156,13 @@ def _rows(path: Path, required: Sequence[str], columns: Sequence[str]) -> Iterat
         yield from csv_rows(path, blocks, header, positions)
 
 
-def _filled(blocks: Iterator[Block]) -> Iterator[Block]:
-    return dropwhile(lambda block: block.data.isspace(), blocks)
+def _text(path: Path, encoding: str | None = None, size: int = 0) -> Iterator[Block]:
+    """At least one block, the first of which is not blank."""
+    blocks = array_blocks(path) if is_json_array(path) else text_blocks(path, encoding, size)
+    filled = dropwhile(lambda block: block.data.isspace(), blocks)
+    if (first := next(filled, None)) is None:
+        raise InputError.at(path, None, "is empty")
+    return chain([first], filled)
 
 
 def _is_json(path: Path, top: Block) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +14,7 @@ from features.read.table import read_blocks
 from features.yelp.attributes import parse_attribute
 from features.yelp.checkins import WEEKDAYS
 from features.yelp.fields import AVERAGE_STARS, BUSINESS_ID, BUSINESS_SCHEMA, REVIEW_COUNT, STARS
-from features.yelp.profiles import known_rows, spread, without_repeats
+from features.yelp.profiles import columns_of, known_rows, require_profiles, spread, without_repeats
 
 _KINDS = {
     REVIEW_COUNT: COUNT,
@@ -40,27 +39,45 @@ _CLOCK = re.compile(r"\b([01]?\d|2[0-4]):([0-5]?\d)\b")
 def read_businesses(path: Path, businesses: Ids) -> dict[str, pl.DataFrame]:
     """The tables `items`, `categories`, `attributes` and `hours`."""
     blocks = known_rows(path, businesses, [*_KINDS, "categories", "attributes", "hours"])
-    rows = convert(path, without_repeats(path, businesses, blocks), _KINDS)
+    require_profiles(path, businesses, rows := without_repeats(path, businesses, blocks))
+    rows = convert(path, rows, _KINDS)
     # Releases up to 2016 have the postal code only at the end of the address.
     address_end = pl.col("full_address").str.extract(r", [A-Z]{2,3} ([A-Z\d][A-Z\d ]*)$")
     profiles = rows.with_columns(
         pl.col(STARS).alias(AVERAGE_STARS),
+        pl.col("name").str.replace(r'(?s)^"(.*)"$', "$1"),  # Kaggle's edition quotes them twice.
         pl.coalesce("is_open", "open"),
         pl.coalesce("postal_code", address_end),
     )
-    long = partial(expand, path, rows, ITEM)
-    attributes = long(
-        items(pl.col("attributes")), parse_attribute, {"attribute": pl.String, "value": pl.String}
-    )
-    # Old profiles can say both yes and no, as "Good For Kids" and "Good for Kids": that is unknown.
-    attributes = attributes.unique([ITEM, "attribute"], keep="none", maintain_order=True)
-    hours = {"weekday": pl.Int8, "opens": pl.Float64, "closes": pl.Float64}
+    categories = {"category": pl.String}
     return {
         "items": spread(businesses, profiles, BUSINESS_SCHEMA),
-        "categories": long(_category_items(), _parse_category, {"category": pl.String}),
-        "attributes": attributes,
-        "hours": long(items(pl.col("hours")), _parse_hours, hours),
+        "categories": expand(path, rows, ITEM, _category_items(), _parse_category, categories),
+        **{field: parse(path, rows) for field, parse in _NESTED.items()},
     }
+
+
+def read_field(field: str, path: Path, businesses: Ids) -> dict[str, pl.DataFrame]:
+    """`attributes` or `hours`, from a file with a column for each key, as in Kaggle's edition."""
+    keys = {name: name.split("_") for name in columns_of(path, businesses)}
+    blocks = known_rows(path, businesses, [field], {field: keys} if keys else None)
+    require_profiles(path, businesses, rows := without_repeats(path, businesses, blocks))
+    return {field: _NESTED[field](path, rows)}
+
+
+def _attributes(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
+    schema = {"attribute": pl.String, "value": pl.String}
+    long = expand(path, rows, ITEM, items(pl.col("attributes")), parse_attribute, schema)
+    # Old profiles can say both yes and no, as "Good For Kids" and "Good for Kids": that is unknown.
+    return long.unique([ITEM, "attribute"], keep="none", maintain_order=True)
+
+
+def _hours(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
+    schema = {"weekday": pl.Int8, "opens": pl.Float64, "closes": pl.Float64}
+    return expand(path, rows, ITEM, items(pl.col("hours")), _parse_hours, schema)
+
+
+_NESTED = {"attributes": _attributes, "hours": _hours}
 
 
 def read_business_ids(path: Path) -> pl.DataFrame:
@@ -72,7 +89,12 @@ def read_business_ids(path: Path) -> pl.DataFrame:
 def _category_items() -> pl.Expr:
     cell = pl.col("categories")
     is_list = cell.str.starts_with("[")
-    return pl.when(is_list).then(items(cell)).otherwise(cell.str.extract_all(_JOINED_CATEGORY))
+    joined = pl.when(cell.str.contains(";")).then(cell.str.split(";"))
+    return (
+        pl.when(is_list)
+        .then(items(cell))
+        .otherwise(joined.otherwise(cell.str.extract_all(_JOINED_CATEGORY)))
+    )
 
 
 def _parse_category(item: str) -> Iterator[tuple[str]]:
@@ -82,9 +104,9 @@ def _parse_category(item: str) -> Iterator[tuple[str]]:
 
 def _parse_hours(item: str) -> Iterator[tuple[int, float, float]]:
     """Read `"Monday 9:0-17:30"`, `"Monday": "9:0-17:30"` or `"Monday": {"close": ...}`."""
-    if re.search(r"""\b(null|None)["']?$""", item):
+    if re.search(r"""\b(null|None)["']?\}?$""", item) and not _CLOCK.search(item):
         return
-    day = re.search("|".join(WEEKDAYS), item)
+    day = re.search("|".join(WEEKDAYS), item.title())
     times = [int(hour) + int(minute) / 60 for hour, minute in _CLOCK.findall(item)]
     if not day or len(times) != 2 or re.search(r"(?i)\d ?[ap]m", item):
         raise ValueError("a weekday with two times on the 24-hour clock")

@@ -1,4 +1,4 @@
-"""Check-ins, counted by weekday and hour from any of their five shapes."""
+"""Check-ins, counted by weekday and hour from any of their six shapes."""
 
 from pathlib import Path
 
@@ -7,12 +7,14 @@ import polars as pl
 from features.columns import ITEM
 from features.ids import Ids
 from features.read.cells import MISSING, TIMESTAMP, convert
+from features.read.header import column_key
 from features.read.lines import LINE, blame, quoted
-from features.yelp.profiles import FINGERPRINT, known_rows, without_repeats
+from features.yelp.profiles import FINGERPRINT, columns_of, known_rows, without_repeats
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 _FIELDS = ("checkin_info", "time", "date")
+_ROW = ("weekday", "hour", "checkins")  # Kaggle's edition has a row for each count.
 _SLOT = ("weekday", "hour")
 # With quotes, brackets and spaces gone, the four shapes that hold counts differ little:
 #   "checkin_info": {"14-5": 3}                      14-5:3      (Sunday is 0)
@@ -28,6 +30,8 @@ _TALLY = (
 
 def read_checkins(path: Path, businesses: Ids) -> dict[str, pl.DataFrame]:
     """The table `checkins`."""
+    if {*_ROW} <= {column_key(name) for name in columns_of(path, businesses)}:
+        return _totals(_from_rows(path, pl.concat(known_rows(path, businesses, _ROW))))
     profiles, counts = [], []
     for rows in known_rows(path, businesses, _FIELDS):
         has_field = pl.any_horizontal(pl.col(_FIELDS).is_not_null())
@@ -36,7 +40,17 @@ def read_checkins(path: Path, businesses: Ids) -> dict[str, pl.DataFrame]:
     lines = without_repeats(path, businesses, profiles)
     if not lines.is_empty() and not lines["has_field"].any():
         raise blame(path, lines[LINE][0], f"has none of {', '.join(_FIELDS)}")
-    table = pl.concat(counts).join(lines, LINE)
+    return _totals(pl.concat(counts).join(lines, LINE))
+
+
+def _from_rows(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
+    rows = rows.unique([ITEM, FINGERPRINT], keep="first", maintain_order=True)
+    tally = pl.format("{}-{}:{}", *(pl.col(name).fill_null("?") for name in _ROW))
+    cells = rows.select(LINE, checkin_info=tally, time=pl.lit(None, pl.String))
+    return _from_tallies(path, cells).join(rows.select(LINE, ITEM), LINE)
+
+
+def _totals(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
     totals = table.filter(pl.col("count") > 0).group_by(ITEM, *_SLOT).agg(pl.sum("count"))
     return {"checkins": totals.sort(ITEM, *_SLOT)}
 

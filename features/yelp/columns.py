@@ -1,5 +1,6 @@
 """Yelp's profiles and long tables, summed up as ordinary columns of users and of items."""
 
+import numpy as np
 import polars as pl
 
 from features.builders.common import attach
@@ -9,6 +10,7 @@ from features.yelp.fields import DAY_PARTS, PHOTO_LABELS
 
 CELLS_PER_DEGREE = 50  # about two kilometres
 IS_WEEKEND = pl.col("weekday") >= 5
+QUIETEST_HOUR, LEAST_OFFSET, LEAST_CHECKINS = 3, 3, 1000
 
 
 def user_columns(profiles: pl.DataFrame, friends: pl.DataFrame) -> pl.DataFrame:
@@ -34,7 +36,7 @@ def item_columns(
         categories.group_by(ITEM).agg(categories="category"),
         labels.group_by(ITEM).agg("attributes"),
         _hours(hours),
-        _checkins(checkins),
+        _checkins(_in_local_time(checkins, profiles)),
         _photos(photos),
     )
     cell = [(pl.col(axis) * CELLS_PER_DEGREE).floor() for axis in ("latitude", "longitude")]
@@ -56,6 +58,22 @@ def _hours(hours: pl.DataFrame) -> pl.DataFrame:
         opens=pl.mean("opens"),
         closes=(pl.col("opens") + length).mean(),
     )
+
+
+def _in_local_time(checkins: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
+    """Early releases count in local time, and later ones in UTC. Each state's night tells which."""
+    rows = checkins.with_columns(profiles["state"].fill_null("").gather(checkins[ITEM]))
+    offsets = {"": 0}
+    for (state,), own in rows.group_by("state"):
+        counts = np.bincount(own["hour"].to_numpy(), own["count"].to_numpy(), 24)
+        quietest = int((np.roll(counts, 1) + counts + np.roll(counts, -1)).argmin())
+        offset = (quietest - QUIETEST_HOUR + 12) % 24 - 12
+        offsets[state] = offset * int(
+            abs(offset) >= LEAST_OFFSET and counts.sum() >= LEAST_CHECKINS
+        )
+    offset_of = pl.col("state").replace_strict(offsets, return_dtype=pl.Int32)
+    hours = (pl.col("weekday").cast(pl.Int32) * 24 + pl.col("hour") - offset_of) % (7 * 24)
+    return rows.with_columns(weekday=hours // 24, hour=hours % 24)
 
 
 def _checkins(checkins: pl.DataFrame) -> pl.DataFrame:

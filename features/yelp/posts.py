@@ -7,7 +7,7 @@ import polars as pl
 from features.columns import DAY, ITEM, PAIR, TEXT, USER_ID
 from features.ids import Ids
 from features.read.cells import COUNT, DATE, ID, LABEL, convert
-from features.read.table import read_blocks
+from features.read.table import read_blocks, require_few_rows
 from features.words import with_words
 from features.yelp.fields import BUSINESS_ID
 from features.yelp.profiles import known_rows
@@ -18,6 +18,7 @@ _TIP_KINDS = {"date": DATE, "likes": COUNT, "compliment_count": COUNT, TEXT: LAB
 
 def read_tips(path: Path, users: Ids, businesses: Ids) -> dict[str, pl.DataFrame]:
     """The table `tips`: those by a user of the task, or about one of its businesses."""
+    require_few_rows(path, BUSINESS_ID)
     blocks = []
     for block in read_blocks(path, _IDS, [*_TIP_KINDS]):
         rows = convert(path, block, {USER_ID: ID, BUSINESS_ID: ID}, required=_IDS)
@@ -31,6 +32,7 @@ def read_tips(path: Path, users: Ids, businesses: Ids) -> dict[str, pl.DataFrame
 
 def read_photos(path: Path, businesses: Ids) -> dict[str, pl.DataFrame]:
     """The table `photos`. A photo without a label counts under `none`."""
+    require_few_rows(path, BUSINESS_ID)
     rows = convert(path, pl.concat(known_rows(path, businesses, ["label"])), {"label": LABEL})
     labels = rows.group_by(ITEM, pl.col("label").fill_null("none"))
     return {"photos": labels.agg(count=pl.len().cast(pl.Int32)).sort(ITEM, "label")}

@@ -1,16 +1,20 @@
 """What the side tables share: strangers are dropped early, and a profile counts once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final
 
 import polars as pl
 
-from features.ids import Ids
+from features.errors import InputError
+from features.folder.roles import is_index
+from features.ids import Ids, no_match
 from features.read.cells import ID, convert
-from features.read.lines import LINE, blame
-from features.read.table import read_blocks
+from features.read.header import column_key
+from features.read.lines import LINE, blame, place_of
+from features.read.table import TableFile, read_blocks
 from features.yelp.fields import ID_IN_FILES
+from features.yelp.flat import Keys, as_object, dotted
 
 FINGERPRINT: Final = "fingerprint"
 
@@ -21,13 +25,49 @@ def spread(ids: Ids, profiles: pl.DataFrame | None, schema: dict[str, Any]) -> p
     return table.match_to_schema(schema, missing_columns="insert", extra_columns="ignore")
 
 
-def known_rows(path: Path, ids: Ids, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """Blocks of the rows about the task's own ids, with a code and a fingerprint for the id."""
+def columns_of(path: Path, ids: Ids) -> list[str]:
+    """All but the id. Of JSON, those that its top names."""
     key = ID_IN_FILES[ids.side]
-    for block in read_blocks(path, [key], columns):
+    named = TableFile.open(path, [key]).columns
+    return [name for name in named if column_key(name) != column_key(key) and not is_index(name)]
+
+
+def known_rows(
+    path: Path, ids: Ids, columns: Sequence[str], nested: Mapping[str, Keys] | None = None
+) -> Iterator[pl.DataFrame]:
+    """Blocks of the rows about the task's own ids, with a code and a fingerprint for the id.
+
+    A column may be `nested` from several, and may have its table's name before its own.
+    """
+    key, named = ID_IN_FILES[ids.side], columns_of(path, ids)
+    nested = nested or {name: keys for name in columns if (keys := dotted(name, named))}
+    prefixed = {name: f"{key.removesuffix('id')}{name}" for name in columns}
+    stand_ins = {name: pl.col(other) for name, other in prefixed.items() if other in named}
+    stand_ins |= {name: as_object(keys) for name, keys in nested.items()}
+    others = sorted({name for cell in stand_ins.values() for name in cell.meta.root_names()})
+    for block in read_blocks(path, [key], [*columns, *others]):
         rows = convert(path, block, {key: ID}, required=[key])
-        known = rows.with_columns(ids.find(rows[key])).drop_nulls(ids.side).drop(key)
-        yield known.with_columns(pl.struct(columns).hash().alias(FINGERPRINT))
+        known = rows.with_columns(ids.find(rows[key])).drop_nulls(ids.side)
+        known = known.with_columns(pl.coalesce(name, cell) for name, cell in stand_ins.items())
+        yield known.drop(key, *others).with_columns(pl.struct(columns).hash().alias(FINGERPRINT))
+
+
+def require_profiles(path: Path, ids: Ids, rows: pl.DataFrame) -> None:
+    """A file that describes nobody would cost score without a word."""
+    key = ID_IN_FILES[ids.side]
+    if rows.is_empty() and len(ids):
+        stated = next(read_blocks(path, [key]))[key]
+        cause = (
+            no_match(key.removesuffix("_id"), stated[0], ids.ids[0])
+            if len(stated)
+            else "has no rows"
+        )
+        raise InputError.at(path, None, f"{cause}. Mend it, or move it away")
+    if len(rows) and not any(column.count() for column in rows.drop(LINE, ids.side)):
+        found = ", ".join(columns_of(path, ids)) or "only ids"
+        raise InputError.at(
+            path, None, f"has no value in any field that Yelp's has; it has {found}"
+        )
 
 
 def without_repeats(path: Path, ids: Ids, blocks: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -41,6 +81,9 @@ def without_repeats(path: Path, ids: Ids, blocks: Iterable[pl.DataFrame]) -> pl.
             line, repeated = conflicts.select(LINE, code).row(0)
             earlier = rows.filter(pl.col(code) == repeated)[LINE][0]
             name = f"{ID_IN_FILES[code].removesuffix('_id')} {ids.ids[repeated]}"
-            cause = f"{name} is on line {earlier} too, with other values"
+            file, place = place_of(path, earlier)
+            cause = (
+                f"{name} is on {place}{f' of {file.name}' * (file != path)} too, with other values"
+            )
             raise blame(path, line, cause)
     return rows.drop(FINGERPRINT)

@@ -1,7 +1,6 @@
 """Ratings, the pairs to predict, and reviews. Rows keep the order of the file."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
@@ -9,8 +8,6 @@ import polars as pl
 from features.columns import ID_PAIR, ITEM_ID, RATING, TEXT, TIME, USER_ID
 from features.read import table
 from features.read.cells import ID, TIMESTAMP, Kind, convert, number
-from features.read.files import open_bytes
-from features.read.lines import is_parquet
 from features.yelp.fields import BUSINESS_ID, STARS
 
 _PAIR = {USER_ID: ID, BUSINESS_ID: ID}
@@ -48,19 +45,7 @@ def read_reviews(path: Path, texts: int = 0, *, dates_required: bool = True) -> 
 def _checked_blocks(
     path: Path, kinds: Mapping[str, Kind], required: Sequence[str], unchecked: Sequence[str] = ()
 ) -> Iterator[pl.DataFrame]:
-    if _is_too_long(path):
-        raise table.too_long(path)
+    table.require_few_rows(path, USER_ID)
     optional = [name for name in (*kinds, *unchecked) if name not in required]
     for rows in table.read_blocks(path, required, optional):
         yield convert(path, rows, kinds, required).rename(_RENAMED, strict=False)
-
-
-def _is_too_long(path: Path) -> bool:
-    """Count before keeping anything. Counting line ends is quick, and clears nearly every file."""
-    if not is_parquet(path):
-        with open_bytes(path) as stream:
-            line_ends = (chunk.count(b"\n") for chunk in iter(lambda: stream.read(1 << 20), b""))
-            if all(total < table.MAX_ROWS for total in accumulate(line_ends)):
-                return False
-    heights = (rows.height for rows in table.read_blocks(path, [*_PAIR]))
-    return any(total > table.MAX_ROWS for total in accumulate(heights))

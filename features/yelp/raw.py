@@ -28,6 +28,8 @@ def read_raw(folder: Path, users: Ids, items: Ids) -> dict[str, pl.DataFrame]:
     for name, file, sides in (
         (USER, "user", [users]),
         (ITEM, "business", [items]),
+        ("attributes", "business_attributes", [items]),
+        ("hours", "business_hours", [items]),
         ("checkin", "checkin", [items]),
         (TIP, TIP, [users, items]),
         ("photo", "photo", [items]),
@@ -58,8 +60,6 @@ def _known_rows(path: Path, sides: Sequence[Ids], is_dated: bool) -> pl.DataFram
 
 
 def _fields(path: Path, keys: Sequence[str]) -> list[str]:
-    if all(block.is_empty() for block in read_blocks(path, keys)):
-        return []
     columns = TableFile.open(path, keys).with_late_keys(BLOCKS_FOR_KEYS).columns
     spelt = [column_key(name) for name in (*keys, *columns)]
     return [name for name in columns if spelt.count(column_key(name)) == 1]

@@ -14,7 +14,7 @@ from features.ids import CODE, Ids
 from features.read.files import find
 from features.read.header import column_key
 from features.sides import LABEL, Nouns, Sides
-from features.yelp.businesses import read_businesses
+from features.yelp.businesses import read_businesses, read_field
 from features.yelp.checkins import read_checkins
 from features.yelp.columns import item_columns, user_columns
 from features.yelp.fields import AVERAGE_STARS, BUSINESS_SCHEMA, FIELDS, REVIEW_COUNT, USER_SCHEMA
@@ -23,7 +23,8 @@ from features.yelp.profiles import spread
 from features.yelp.raw import TIP, TOTALS_IN_FILES
 from features.yelp.users import read_users
 
-SIDE_TABLES = ("user", "business", "checkin", "tip", "photo")
+BUSINESS_TABLES = ("business", "business_attributes", "business_hours")
+SIDE_TABLES = ("user", *BUSINESS_TABLES, "checkin", "tip", "photo")
 
 
 def _empty(**schema: Any) -> Any:
@@ -103,6 +104,8 @@ def read_sides(
     readers = {
         "user": partial(read_users, users=users),
         "business": partial(read_businesses, businesses=items),
+        "business_attributes": partial(read_field, "attributes", businesses=items),
+        "business_hours": partial(read_field, "hours", businesses=items),
         "checkin": partial(read_checkins, businesses=items),
         "tip": partial(read_tips, users=users, businesses=items),
         "photo": partial(read_photos, businesses=items),

@@ -8,7 +8,7 @@ from features.columns import USER
 from features.ids import Ids
 from features.read.cells import AVERAGE, COUNT, DATE, Kind, convert, only
 from features.yelp.fields import AVERAGE_STARS, REVIEW_COUNT, USER_SCHEMA
-from features.yelp.profiles import known_rows, spread, without_repeats
+from features.yelp.profiles import known_rows, require_profiles, spread, without_repeats
 
 _VOTES = ("useful", "funny", "cool")
 _COMPLIMENTS = [
@@ -43,7 +43,7 @@ def _years(cells: pl.Series) -> pl.Series:
 
 
 def _tallies(cell: pl.Series) -> pl.Series:
-    tally = r"""u?["']\w+["']: ?(-?\d+(\.0)?|null|None)"""
+    tally = r"""u?["']\w+["']: ?("?-?\d+(\.0)?"?|null|None)"""
     return only(cell, cell.str.contains(rf"^\{{({tally}(, ?)?)*\}}$"))
 
 
@@ -64,6 +64,8 @@ def read_users(path: Path, users: Ids) -> dict[str, pl.DataFrame]:
     blocks = known_rows(path, users, [*_KINDS, "friends"])
     # Lists of friends are most of the file, so each block's shrink to codes at once.
     rows = without_repeats(path, users, (_code_friends(block, users) for block in blocks))
+    counted = pl.col("friend_count").replace(0, None)
+    require_profiles(path, users, rows.with_columns(counted))
     friends = rows.select(USER, friend="friends").sort(USER).explode("friend", keep_nulls=False)
     profiles = _profiles(convert(path, rows.drop("friends"), _KINDS))
     return {"users": spread(users, profiles, USER_SCHEMA), "friends": friends}

@@ -197,6 +197,9 @@ def main() -> None:
     except InputError as error:
         complain(error)
         leave(BAD_INPUT)
+    except MemoryError:
+        complain("there is not enough memory; try --jobs 1, or --preset fast")
+        leave(BAD_INPUT)
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             complain("interrupted; earlier files are whole, and finished fits and trials are kept")

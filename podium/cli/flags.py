@@ -31,6 +31,7 @@ _FLAGS: dict[str, tuple[Any, tuple[str, ...], str | None]] = {
     "seed": (int, (), None),
     "workdir": (Path, (), "DIR"),
     "cache": (bool, (), None),
+    "jobs": (int | None, (), "N"),
     "scheduler": (str | None, (), "ADDRESS"),
 }
 STACKING = tuple(_FLAGS)

@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from features.errors import InputError
+from features.read.files import find
 from features.yelp.sides import SIDE_TABLES
 from podium.commands.outputs import require_output
 from podium.commands.submit import Submission, submit
 from podium.commands.validate import validate
 from podium.competitions import COMPETITIONS, detect
-from podium.competitions.competition import existing
 from podium.display import phrases
 from podium.display.results import Result
 from podium.execution.plugins import load_plugins
@@ -99,7 +99,9 @@ def _usc(order: _Order) -> tuple[Submission, dict[str, bytes]]:
     # The block states an execution time, which an answer from the cache would understate.
     run = submit(order.folder, options := replace(order.options, cache=False), order.csv)
     pipeline = _pipeline(run, options)
-    side_files = existing((*SIDE_TABLES, "review_train"), order.folder, Options())
+    side_files = [
+        path for name in (*SIDE_TABLES, "review_train") if (path := find(order.folder, name))
+    ]
     block = write_ups.comment_block(run, pipeline, side_files, order.names)
     repeating = reruns.repeating_options(run, options, pipeline)
     script = reruns.competition_script(block, repeating, order.out)

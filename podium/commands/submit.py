@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from features.errors import InputError
+from features.read.files import PARTS
 from podium.commands.outputs import require_output
 from podium.display import phrases
 from podium.display.results import Result, Table
@@ -93,7 +94,9 @@ def submit(folder: Path, options: Options, out: Path | None = None) -> Submissio
     facts["notes"] = [*_replacing(path, folder, options), *facts["notes"]]
     test = options.test and options.test.absolute()
     used = {path.absolute() for path in settings_files(options)}
-    read = {"--test" if p == test else p.name: d for p, d in entry.digests.items() if p not in used}
+    read = {
+        "--test" if p == test else _name(p): d for p, d in entry.digests.items() if p not in used
+    }
     run = keep_run(
         options.workdir,
         entry.content,
@@ -115,13 +118,18 @@ def _replacing(path: Path, folder: Path, options: Options) -> Iterator[str]:
         yield f"This replaced the submission for another folder, {run.data}. It is kept as {kept}."
 
 
+def _name(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}" if path.match(PARTS) else path.name
+
+
 def _flag(plugin: Plugin, options: Options) -> str:
     return f"--{'external' if plugin.path in options.external else 'plugin'} {plugin.path}"
 
 
 def _key(folder: Path, options: Options, plugins: Sequence[Plugin]) -> str:
     """All that decides which files a run reads, and what it does with them."""
-    listing = sorted(folder.absolute().glob("*")), settings_files(options)
+    listing = [sorted(folder.absolute().glob(each)) for each in ("*", f"*/{PARTS}")]
+    listing.append(settings_files(options))
     test, digests = (
         options.test and options.test.absolute(),
         [(plugin.version, *plugin.predictors) for plugin in plugins],

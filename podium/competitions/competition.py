@@ -14,7 +14,7 @@ from features.catalogue import Catalogue
 from features.columns import ITEM_ID, USER_ID
 from features.dataset import Data, Dataset
 from features.errors import InputError, choose
-from features.read.files import find
+from features.read.files import find, parts_of
 from features.tables import Names
 from podium.options import Options
 from solution.kind import Kind
@@ -115,7 +115,8 @@ def require(folder: Path, *names: str) -> Path:
 
 def existing(names: Iterable[str], folder: Path, options: Options) -> list[Path]:
     """The files of those of these tables that the folder holds, and any other test file."""
-    return [path for path in (*(find(folder, name) for name in names), options.test) if path]
+    tables = filter(None, (*(find(folder, name) for name in names), options.test))
+    return [part for path in tables for part in parts_of(path)]
 
 
 def passed_over(folder: Path, read: Iterable[Path | None]) -> list[str]:

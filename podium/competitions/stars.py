@@ -104,7 +104,7 @@ def _format(folder: Path, options: Options) -> RatingsFormat:
 
 
 def _catalogue(folder: Path, options: Options) -> Catalogue:
-    others = existing((*TEST_FILES, "review_train"), folder, options)
+    others = [*(find(folder, name) for name in (*TEST_FILES, "review_train")), options.test]
     return yelp.catalogue(folder, require(folder, "yelp_train"), others)
 
 

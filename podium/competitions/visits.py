@@ -50,10 +50,9 @@ def split(folder: Path, options: Options) -> Split:
     if len(train) < LEAST_ROWS or train.shape[1] <= erased:
         cause = "is {} by {}; it needs {} users, and more than the {} erased columns"
         raise InputError.at(train_file, None, cause.format(*train.shape, LEAST_ROWS, erased))
-    if len(test) and test.shape[1] != train.shape[1]:
+    if test.shape[1] != train.shape[1]:
         cause = f"has {test.shape[1]} columns, but {train_file.name} has {train.shape[1]}"
         raise InputError.at(test_file, None, cause)
-    test = test.reshape(-1, train.shape[1])
 
     visible, asked = (Sparse(part[:, erased:], dtype=np.float32) for part in (train, test))
     whole = VisitData(visible, train[:, :erased].astype(np.float32), asked)
@@ -95,6 +94,8 @@ def _lines(rows: np.ndarray) -> pl.DataFrame:
 def _read_test(folder: Path, options: Options) -> tuple[Path, Flags, VisitsFormat]:
     path = options.test or require(folder, "user-business_test")
     test, sample = read_matrix(path), find(folder, "sample_bonus_submission")
+    if not len(test):
+        raise InputError.at(path, None, "is empty")
     if not sample:
         return path, test, VisitsFormat(len(test))
     shape = VisitsFormat.like(sample)
@@ -112,7 +113,7 @@ def _notes(test_file: Path, test: Flags, erased: int, copies: int) -> list[str]:
         )
     if copies:
         notes.append(f"{copies:,} training rows are copies of earlier ones, and count once.")
-    if 0 < len(test) < FEW_USERS:
+    if len(test) < FEW_USERS:
         notes.append(f"The interval is wide because the test has only {len(test)} users.")
     return notes
 

@@ -22,7 +22,7 @@ from features.yelp.businesses import read_business_ids
 from features.yelp.fields import BUSINESS_ID, FIVE_STARS, STARS
 from features.yelp.ratings import read_pairs, read_ratings
 from features.yelp.raw import read_raw
-from features.yelp.sides import SIDE_TABLES, YelpSides, read_sides
+from features.yelp.sides import BUSINESS_TABLES, SIDE_TABLES, YelpSides, read_sides
 from podium.competitions.competition import passed_over
 from podium.options import Options
 from validation.course import star_figures
@@ -50,6 +50,8 @@ def inputs(folder: Path, roles: Iterable[tuple[Path | None, str]], sides: YelpSi
     matched = (
         f"profiles of {users.sum():,} of the {len(users):,} users",
         f"profiles of {items.sum():,} of the {len(items):,} businesses",
+        f"attributes of {sides.attributes[ITEM].n_unique():,} of the businesses",
+        f"hours of {sides.hours[ITEM].n_unique():,} of the businesses",
         f"check-ins at {sides.checkins[ITEM].n_unique():,} of the businesses",
         f"{len(sides.tips):,} tips by these users or on these businesses",
         f"photos of {sides.photos[ITEM].n_unique():,} of the businesses",
@@ -81,6 +83,6 @@ def catalogue(folder: Path, ratings_file: Path, pair_files: Iterable[Path | None
     # A business that nobody has rated yet is in the catalogue too.
     listed = read_business_ids(path) if (path := find(folder, "business")) else None
     users, items = Ids.among(USER, [ratings, pairs]), Ids.among(ITEM, [ratings, pairs, listed])
-    sides = read_sides(folder, users, items, ["business"])
+    sides = read_sides(folder, users, items, BUSINESS_TABLES)
     data = Dataset(sides.encode(ratings), sides.encode(pairs), sides, FIVE_STARS)
     return Catalogue.of(Log.of_likes(data), NAMES)

@@ -20,7 +20,7 @@ from podium.options import Options
 from podium.store.archive import is_storable, pack, unpack
 from podium.store.cache import Cache
 from podium.store.digests import digest
-from solution.batches import threads
+from solution.batches import threads, with_threads
 from solution.fits import Fit, Job, Key, Output, run_fit
 from solution.predictor import Restorable
 from solution.settings import settings_of
@@ -114,6 +114,7 @@ def open_runner(
     with ExitStack() as stack:
         # BLAS results vary with its thread count, and its threads would fight those of the fits.
         stack.enter_context(threadpool_limits(1, "blas"))
+        stack.enter_context(with_threads(options.jobs))
         workers: Workers = Threads(threads())
         if options.scheduler:
             from podium.execution.cluster import connect

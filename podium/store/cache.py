@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,6 +15,7 @@ from podium.store.files import drafting
 from podium.store.versions import versions
 
 FORMAT = 1
+MOST_BYTES = 4 << 30
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Cache:
         try:
             with zipfile.ZipFile(self.folder / f"{key}.zip") as archive:
                 members = {name: archive.read(name) for name in archive.namelist()}
+                with suppress(OSError):
+                    os.utime(self.folder / f"{key}.zip")
                 # Checksums cover the members, but not their list, nor the file's own name.
                 return members if archive.comment == _seal(key, members) else None
         except Exception:  # Damage raises errors of many kinds, and the cure is always to refit.
@@ -52,6 +57,20 @@ class Cache:
                 for name, member in members.items():
                     archive.writestr(name, member)
             draft.replace(path)
+        _evict(self.folder)
+
+
+def _evict(folder: Path) -> None:
+    """Those that were used longest ago go first. Another run may be doing the same."""
+    entries = []
+    for path in folder.glob("*.zip"):
+        with suppress(OSError):
+            entries.append((path.stat().st_mtime, path.stat().st_size, path))
+    total = 0
+    for _, size, path in sorted(entries, reverse=True):
+        if (total := total + size) > MOST_BYTES:
+            with suppress(OSError):
+                path.unlink()
 
 
 def _seal(key: str, members: Mapping[str, bytes]) -> bytes:

@@ -1,6 +1,5 @@
 """The XGBoost meta-learner. It starts from the blend, and learns from out-of-fold rows only."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -9,6 +8,7 @@ import numpy as np
 
 from features.arrays import Columns, Floats, Integers
 from features.builders.assemble import feature_matrix
+from solution.batches import threads_map
 from solution.predictor import SCORE, UsesFeatures
 from solution.ratings.blend import FittedBlend, RatingBlend
 from solution.ratings.decisions import best_guess, needs_probabilities, offered_probabilities
@@ -80,9 +80,7 @@ class MetaLearner(UsesFeatures):
             training = labelled(np.delete(np.arange(len(truth)), stopping))
             return self._boost(training, labelled(stopping, training), classes, seed + bag)
 
-        with ThreadPoolExecutor(self.bags) as pool:
-            boosters = list(pool.map(train, range(self.bags)))
-
+        boosters = threads_map(train, range(self.bags))
         gains: list[Any] = [booster.get_score(importance_type="total_gain") for booster in boosters]
         named = ((names[int(key[1:])], gain) for bag in gains for key, gain in bag.items())
         saved = [bytes(booster.save_raw()) for booster in boosters]
@@ -134,9 +132,8 @@ class FittedMetaLearner(Stack):
 
     def decide(self, meta: MetaFeatures, metric: Metric) -> Columns:
         table, margin = _table(meta, self.weights, self.names, metric)
-        with ThreadPoolExecutor(len(self.boosters)) as pool:
-            answers = pool.map(lambda b: b.inplace_predict(table, base_margin=margin), self._loaded)
-            answer, scale = np.mean(list(answers), axis=0, dtype=float), meta.scale
+        answers = threads_map(lambda b: b.inplace_predict(table, base_margin=margin), self._loaded)
+        answer, scale = np.mean(answers, axis=0, dtype=float), meta.scale
         if needs_probabilities(metric):
             return best_guess(answer.reshape(-1, len(scale.levels)), metric, meta.cases, scale)
         return dict.fromkeys((SCORE, EXPECTED), scale.clip(answer.ravel() * scale.unit))

@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from filelock import FileLock
 from sqlalchemy import Engine, event
 
 import podium
+from podium.store.cache import Cache
 from podium.store.studies import read_trials
 
 # Root may write anywhere, unless it gives up that right.
@@ -132,3 +135,31 @@ def test_only_a_damaged_study_is_called_damaged(tune, tmp_path):
     (study,) = tmp_path.rglob("*.sqlite")
     study.write_bytes(b"no database" * 100)
     assert "the study is damaged (file is not a database); move it away" in tune(2)[1]
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_jobs_says_how_many_fits_run_at_once(sample, quick, jobs):
+    seen, meeting = set(), threading.Barrier(jobs)
+
+    @dataclass(frozen=True)
+    class Waiting:
+        def fit(self, data, context):
+            if threading.get_ident() not in seen:
+                seen.add(threading.get_ident())
+                meeting.wait(60)
+            return data.biases.predict
+
+    options = {"predictors": [Waiting()], "stacker": "blend", "workdir": quick["workdir"]}
+    podium.submit(sample / "stars", jobs=jobs, **options)
+    assert len(seen) == jobs
+
+
+def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setattr("podium.store.cache.MOST_BYTES", 2500)
+    cache = Cache(tmp_path)
+    for age, key in enumerate("ab"):
+        cache.save(key, {"member": bytes(1000)})
+        os.utime(tmp_path / f"{key}.zip", (age, age))
+    cache.load("a")
+    cache.save("c", {"member": bytes(1000)})
+    assert [key for key in "abc" if cache.load(key)] == ["a", "c"]

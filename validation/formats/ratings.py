@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from features.columns import ID_PAIR, PREDICTION
+from features.folder.predictions import SWAPPED
 from features.read.lines import quoted
 from validation.formats.checks import (
     FormatError,
@@ -42,7 +43,8 @@ class RatingsFormat:
         header, *rows = read_lines(path) or [""]
         if header != RATINGS_HEADER:
             cause = f"the header must be exactly {RATINGS_HEADER!r}, and is {quoted(header)}"
-            raise FormatError.at(path, 1, cause)
+            is_swapped = re.match(r"business_id\W+user_id", header)
+            raise FormatError.at(path, 1, f"{SWAPPED}: {cause}" if is_swapped else cause)
 
         wanted = self.pairs.select(ID_PAIR).write_csv(include_header=False).split("\n")[:-1]
         shared = min(len(rows), len(wanted))
@@ -72,6 +74,8 @@ def _rating_fault(rows: list[str], wanted: list[str], row: int) -> str:
         return "rows must have no spaces"
     if (fields := rows[row].count(",") + 1) != 3:
         return f"expected 3 comma-separated fields, found {fields}"
+    if pair.split(",")[::-1] == wanted[row].split(","):
+        return f"{SWAPPED}: expected {wanted[row]!r}, found {pair!r}"
     if pair not in wanted:
         return f"{pair!r} is not a test pair: expected {wanted[row]!r}"
     if len(rows) != len(wanted):

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 import polars as pl
 
+from features.folder.predictions import SWAPPED
 from features.read.lines import quoted
 from validation.formats.checks import (
     LINE_END,
@@ -91,6 +92,8 @@ class Template:
                 return f"the row must end in {self._shown(after)!r}, as in the sample"
             return self.cells.fault(line.removeprefix(before).removesuffix(after))
         expected = f"expected {self._shown(before)!r}, found {self._cut(line)}"
+        if _has_swapped_cells(line, before):
+            return f"{SWAPPED}: {expected}"
         if len(lines) != len(self.before):
             return f"{self._count_fault(lines)}; {expected}"
         if lines.str.starts_with(before).any():
@@ -107,6 +110,12 @@ class Template:
 
     def _cut(self, line: str) -> str:
         return quoted(self._shown(line))
+
+
+def _has_swapped_cells(line: str, before: str) -> bool:
+    *wanted, _ = re.split(r"[,;\t]", before)
+    found = re.split(r"[,;\t]", line)[: len(wanted)]
+    return found != wanted and sorted(found) == sorted(wanted)
 
 
 def split_lines(text: str) -> pl.Series:

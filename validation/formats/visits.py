@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from features.errors import InputError
-from features.read.files import read_text
+from features.read.files import read_text, require_size
 from features.read.lines import is_parquet, quoted
 from features.read.matrix import read_matrix
 from validation.formats.checks import LINE_END, FormatError, count_fault, read_lines, require_shape
@@ -25,6 +25,7 @@ class VisitsFormat:
     @classmethod
     def like(cls, sample: Path) -> Self:
         """The shape, line ends and final newline of a sample submission."""
+        require_size(sample)
         users, columns = read_matrix(sample).shape
         if not users:
             raise InputError.at(sample, None, "the sample submission is empty")

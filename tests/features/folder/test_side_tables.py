@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 
 from features.errors import InputError
+from features.folder import from_frames
+from features.ordinary_sides import sides_of
 
 
 @pytest.mark.parametrize(
@@ -68,3 +70,11 @@ def test_a_repeated_profile_counts_once_unless_it_differs(read):
         read({"users.csv": text + "2,41\n"})
     with pytest.raises(InputError, match="give other values for user 2"):
         read({"users.csv": text, "more_users.csv": "user,age\n2,41\n"})
+
+
+def test_a_user_with_no_friends_keeps_their_row():
+    names = [f"user {n}" for n in range(6)]
+    ratings = pl.DataFrame({"user": names, "item": "x", "rating": 1.0})
+    users = pl.DataFrame({"user": names, "friends": [[], *([name] for name in names[:5])]})
+    friends = sides_of(from_frames(ratings, users=users)).users["friends"]
+    assert friends.to_list() == [[], [0], [1], [2], [3], [4], None]

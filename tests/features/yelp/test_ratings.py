@@ -115,8 +115,8 @@ def test_pairs_keep_repeats_and_ignore_stars(write):
     assert pairs.rows() == [("b", "c"), ("a", "c"), ("b", "c")]
 
 
-@pytest.mark.parametrize("text", ["", "\n\n", HEADER, HEADER.strip()])
-def test_an_empty_file_has_no_pairs(write, text):
+@pytest.mark.parametrize("text", [HEADER, HEADER.strip()])
+def test_a_header_alone_has_no_pairs(write, text):
     pairs = read_pairs(write("test.csv", text))
     assert pairs.is_empty()
     assert pairs.schema == {"user_id": pl.String, "item_id": pl.String}
@@ -170,7 +170,9 @@ def test_only_the_first_texts_are_kept(write, texts):
     ("line", "cause"),
     [
         ('{"user_id": "an', "is cut off"),
-        ("[{}]", "starts a JSON array"),
+        ("[{}]", "is not a JSON object"),
+        (r'{"user_id": "\udc00"}', "holds a bad escape"),
+        ('{"text": ' + "[" * 5000 + "]" * 5000 + "}", "is nested too deeply"),
         ("5", "is not a JSON object"),
         ('{"stars": NaN}', "holds NaN"),
         ('{"user_id": "a", "business_id": "b", "stars": 6}\n{"us', "stars is '6'"),

@@ -18,6 +18,11 @@ OLD_USER = ANN | {
     "elite": [2020, 2019],
     "friends": ["7", "stranger", "007"],
 }
+FLAT_USER = {name: value for name, value in OLD_USER.items() if not isinstance(value, dict)} | {
+    f"{name}.{key}": count
+    for name in ("votes", "compliments")
+    for key, count in OLD_USER[name].items()
+}
 NEW_USER = ANN | {
     "yelping_since": "1971-02-01 23:59:59",
     "useful": 1,
@@ -55,12 +60,33 @@ NEW_BUSINESS = INN | {
     },
     "hours": {"Sunday": "9:30-2:0", "Monday": None},
 }
+FLAT_BUSINESS = INN | {
+    "business_postal_code": "00123",
+    "is_open": 1,
+    "categories": "Men's Hats;Beer, Wine & Spirits;Kid's Crêpes",
+    "attributes.Wi-Fi": "free",
+    "attributes.Price Range": 2.0,
+    "attributes.Good For Kids": None,
+    "attributes.Good for Kids": None,
+    "attributes.Parking.lot": True,
+    "attributes.Parking.valet": False,
+    "hours.Sunday.close": "02:00",
+    "hours.Sunday.open": "09:30",
+    "hours.Monday.close": "",
+    "hours.Monday.open": "",
+}
 CHECKINS = [
     {"checkin_info": {"23-0": 1, "0-1": 2, "9-1": 1}},
     {"time": ["Sun-23:1", "Mon-0:2", "Mon-9:1"]},
     {"time": {"Sun-23": 1, "Mon-0": 2, "Mon-9": 1, "Tue-1": 0}},
     {"time": {"Sunday": {"23:00": 1}, "Friday": None, "Monday": {"0:00": 2, "9:00": 1}}},
     {"date": "2018-04-01 23:10:00, 2018-04-02 00:00:00, 2018-04-02 09:59:59, 2018-04-09 00:30:00"},
+    {
+        "checkin_info.23-0": 1,
+        "checkin_info.0-1": 2,
+        "checkin_info.9-1": 1,
+        "checkin_info.5-5": None,
+    },
 ]
 
 
@@ -85,15 +111,10 @@ def saved(request, tmp_path, sides):
     return saved
 
 
-@pytest.mark.parametrize("content", [None, "empty", "strangers", "profiles"])
+@pytest.mark.parametrize("content", [None, "profiles"])
 def test_the_schemas_never_vary(sides, content):
-    rows = {
-        "empty": [],
-        "strangers": [{"user_id": "x", "business_id": "y", "stars": "unread"}],
-        "profiles": [NEW_USER | NEW_BUSINESS | {"date": "2018-04-01"}],
-    }
     names = ("user", "business", "checkin", "tip", "photo") if content else ()
-    read = sides(**dict.fromkeys(names, rows.get(content)))
+    read = sides(**{name: [NEW_USER | NEW_BUSINESS | {"date": "2018-04-01"}] for name in names})
     blank = YelpSides.of(
         users=pl.DataFrame(schema=USER_SCHEMA), items=pl.DataFrame(schema=BUSINESS_SCHEMA)
     )
@@ -103,7 +124,7 @@ def test_the_schemas_never_vary(sides, content):
     assert read.items["has_profile"].to_list() == [False, content == "profiles", False]
 
 
-@pytest.mark.parametrize("user", [OLD_USER, NEW_USER])
+@pytest.mark.parametrize("user", [OLD_USER, FLAT_USER, NEW_USER])
 def test_users_of_every_vintage(saved, user):
     read = saved("user", user | {"review_count": 8, "average_stars": 3.25, "fans": 6})
     profiles = read.users.select(*USER_SCHEMA)
@@ -115,14 +136,14 @@ def test_users_of_every_vintage(saved, user):
 @pytest.mark.parametrize("none", ["None", ["None"], [], "", None])
 def test_every_way_to_say_none(sides, none):
     read = sides(
-        user=[ANN | {"friends": none, "elite": none}],
-        business=[INN | {"categories": none, "attributes": none, "hours": none}],
+        user=[ANN | {"fans": 1, "friends": none, "elite": none}],
+        business=[INN | {"stars": 1, "categories": none, "attributes": none, "hours": none}],
     )
     assert read.users.select("friend_count", "elite").row(0) == (0, [])
     assert all(t.is_empty() for t in (read.friends, read.categories, read.attributes, read.hours))
 
 
-@pytest.mark.parametrize("business", [OLD_BUSINESS, MIDDLE_BUSINESS, NEW_BUSINESS])
+@pytest.mark.parametrize("business", [OLD_BUSINESS, MIDDLE_BUSINESS, NEW_BUSINESS, FLAT_BUSINESS])
 def test_businesses_of_every_vintage(saved, business):
     read = saved("business", business | {"name": "Inn", "stars": 4.5, "latitude": -1.25})
     profile = ("inn", True, None, 4.5, "Inn", None, None, "00123", -1.25, None, True)
@@ -207,6 +228,7 @@ def test_fields_first_seen_late_are_kept(sides):
         ("business", INN | {"hours": {"Monday": "9:00 am-5:00 pm"}}, "hours holds"),
         ("business", INN | {"attributes": ["WiFi"]}, "attributes holds"),
         ("business", INN | {"attributes": {"Music": "{'dj': Tr"}}, "attributes holds"),
+        ("business", INN | {"attributes": "{'a': " * 2000 + "1" + "}" * 2000}, ".* 20 levels"),
         ("checkin", INN | {"time": {"Mon-24": 1}}, "'Mon-24:1' is not"),
         ("checkin", INN | {"time": {"9:00": 1}}, "'9:00:1' is not"),
         ("checkin", INN | {"date": "2018-04-01 10:00:00, 2018-04-31 10:00:00"}, "date is"),
@@ -231,3 +253,42 @@ def test_a_task_without_ids_has_only_the_row_for_strangers(tmp_path, write):
     for name in ("users", "items"):
         assert tables.pop(name)["has_profile"].to_list() == [False]
     assert all(table.is_empty() for table in tables.values())
+
+
+def test_kaggles_edition(sides, write):
+    write("yelp_business.csv", 'business_id,name\ninn,"""The Inn"""\n')
+    write("yelp_business_attributes.csv", "business_id,HasTV,BusinessParking_lot\ninn,Na,True\n")
+    write("yelp_business_hours.csv", "business_id,monday,sunday\ninn,None,9:30-2:0\n")
+    write(
+        "yelp_checkin.csv", "business_id,weekday,hour,checkins\ninn,Sun,23:00,1\ninn,Mon,0:00,2\n"
+    )
+    read = sides()
+    assert read.items["name"][1] == "The Inn"
+    assert read.attributes.rows() == [(1, "BusinessParking.lot", "True")]
+    assert read.hours.rows() == [(1, 6, 9.5, 2.0)]
+    assert read.checkins.rows() == [(1, 0, 0, 2), (1, 6, 23, 1)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ([{"user_id": "b'-ann'", "fans": 1}], "names no user of the competition"),
+        ([ANN | {"followers": 1}], "has no value in any field.*followers"),
+        ("version https://git-lfs.example/spec/v1\n", "is a Git LFS pointer"),
+        ('{"user_id":{"0":"-ann"},"fans":{"0":1}}', "is one object of columns.*lines=True"),
+    ],
+)
+def test_a_file_that_describes_nobody_is_refused(sides, write, content, cause):
+    write("user.json", content)
+    with pytest.raises(InputError, match=rf"user\.json: {cause}"):
+        sides()
+
+
+def test_checkin_hours_in_utc_give_the_features_of_local_ones(sides):
+    def features(late):
+        counts = {hour: 300 - 50 * min(abs(hour - 16), 5) for hour in range(24) if not 1 < hour < 5}
+        slots = {f"{(h + late) % 24}-{5 + (h + late) // 24}": n for h, n in counts.items()}
+        return sides(checkin=[INN | {"checkin_info": slots}]).items.select("^.*checkins.*$").row(1)
+
+    assert features(7) == features(0)
