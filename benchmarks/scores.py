@@ -25,7 +25,7 @@ CONTESTS = {
 }
 OTHER_SETS = ("movies-u1", "movies-ua", "movies-ntu", "cil", "flixster", "jokes")
 BEST_SETS = (
-    *((name, "rmse") for name in ("last-phoenix", "stars-phoenix", "stars-herec")),
+    *((name, "rmse") for name in ("last-phoenix", "stars-phoenix", "stars-herec", "movies-ntu")),
     ("visits-yelp", "f1"),
 )
 CIL_FOLDS = 5

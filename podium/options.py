@@ -138,7 +138,11 @@ def to_path(path: Place) -> Path:
 def _several(values: Any) -> list[Any]:
     if values is None:
         return []
-    is_one = isinstance(values, str | Mapping) or not isinstance(values, Iterable)
+    is_one = (
+        isinstance(values, str | Mapping)
+        or hasattr(values, "fit")
+        or not isinstance(values, Iterable)
+    )
     return [values] if is_one else list(values)
 
 

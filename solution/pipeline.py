@@ -24,6 +24,9 @@ from validation.cases import Cases
 from validation.metrics import Metric
 from validation.splitters.splitter import Fold, Splitter
 
+# A test of fewer may be all of strangers, for whom a predictor rightly has no answer.
+FEW_QUERIES = 200
+
 
 @dataclass(frozen=True)
 class FeatureTable(UsesFeatures):
@@ -155,8 +158,8 @@ class Pipeline:
         return {**self.predictors, **({FEATURES: FeatureTable()} if has_table else {})}
 
     def job(self, name: str, data: Data, rows: int | None = None) -> Job:
-        # A fold's rows are many. A test may be a few pairs, all of strangers.
-        required = name in self.plugged_predictors and rows is not None
+        is_few = rows is None and data.unlabelled.shape[0] < FEW_QUERIES
+        required = name in self.plugged_predictors and not is_few
         model, context, sources = self.members[name], self.context(name), self.sources(name)
         return Fit(name, model, context, rows, sources, self.kind.answer, required), data
 

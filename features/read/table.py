@@ -45,7 +45,7 @@ class TableFile:
         names: Sequence[str] | None = None,
     ) -> Self:
         """Read only the top. `likely` names tell the header from a title; `names` replace it."""
-        first = parts_of(path)[0]
+        first = _parts(path)[0]
         if is_parquet(first):
             return cls(path, [plain_name(n, at) for at, n in enumerate(parquet_columns(first))])
         top = next(_text(first, encoding, _TOP_CHARACTERS))
@@ -124,12 +124,18 @@ def require_few_rows(path: Path, key: str) -> None:
         deque(read_blocks(path, [key]), maxlen=0)
 
 
+def _parts(path: Path) -> list[Path]:
+    if not (parts := parts_of(path)):
+        raise InputError.at(path, None, "is a folder, and holds no part files of a table")
+    return parts
+
+
 def _blocks(
     path: Path, read: Callable[[Path], Iterable[pl.DataFrame]], columns: Sequence[str]
 ) -> Iterator[pl.DataFrame]:
     empty = pl.DataFrame(schema={LINE: pl.Int64, **dict.fromkeys(columns, pl.String)})
     total, rows = 0, None
-    for number, part in enumerate(parts_of(path)):
+    for number, part in enumerate(_parts(path)):
         for rows in read(part):
             if (total := total + rows.height) > MAX_ROWS:
                 raise too_long(path)

@@ -1,6 +1,6 @@
 """What `recommend --method` can name. A prefix reaches a predictor with a method's name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -54,9 +54,8 @@ def method_named(source: Source, name: str, erased: Flags, top: int) -> Named:
     if source.competition.kind is TOP_K and bare in source.own_predictors:
         pipeline = _alone(source, bare)
         fitted = pipeline.fit_member(bare, log)
-        retrieve(
-            bare, fitted, log, log.known.select(USER).unique(maintain_order=True)[:PROBED], True
-        )
+        users = log.known.select(USER).unique(maintain_order=True)
+        retrieve(bare, fitted, log, users[:PROBED], required=True)
         return _fitted_retriever(pipeline, bare, log, fitted)
     if isinstance(saved, RankingModel) or source.competition.kind is TOP_K:
         return method_named(source, bare, erased, top)
@@ -83,13 +82,10 @@ def _on_matrix(source: Source, name: str, erased: Flags) -> Named:
     return Named(partial(map, one))
 
 
-def _predictor(source: Source, name: str, methods: Iterable[str]) -> str:
+def _predictor(source: Source, name: str, methods: Collection[str]) -> str:
     """Its name without the prefix, or the error that lists all there is to choose from."""
     members = source.model.fitted.pipeline.predictors if source.model else {}
-    predictors, methods = (
-        [*members, *source.own_predictors, *source.competition.kind.predictors],
-        list(methods),
-    )
+    predictors = [*members, *source.own_predictors, *source.competition.kind.predictors]
     if (bare := name.removeprefix(PREDICTOR_PREFIX)) not in predictors:
         listed = [PREDICTOR_PREFIX * (each in methods) + each for each in predictors]
         choose(dict.fromkeys([*methods, *listed]), name, "method")

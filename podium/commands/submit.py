@@ -130,10 +130,8 @@ def _key(folder: Path, options: Options, plugins: Sequence[Plugin]) -> str:
     """All that decides which files a run reads, and what it does with them."""
     listing = [sorted(folder.absolute().glob(each)) for each in ("*", f"*/{PARTS}")]
     listing.append(settings_files(options))
-    test, digests = (
-        options.test and options.test.absolute(),
-        [(plugin.version, *plugin.predictors) for plugin in plugins],
-    )
+    test = options.test and options.test.absolute()
+    digests = [(plugin.version, *plugin.predictors) for plugin in plugins]
     places = folder.absolute(), Path.cwd(), test, repr(options.settings)
     return Cache.key(places, listing, options.task, options.choices, digests)
 

@@ -57,6 +57,11 @@ class ExternalFile:
                     f"{fit.name}, first row_id {lacking[0]}; queries.parquet lists them all"
                 )
                 raise InputError.at(path, None, cause)
+            own = rows.filter(pl.col(ROW_ID).is_in(fit.row_ids.tolist()))[PREDICTION]
+            if len(own) and not own.count():
+                raise InputError.at(
+                    path, None, f"has only empty predictions for the fit {fit.name}"
+                )
         ordered = wanted.join(rows, ROW_ID, "left", maintain_order="left")
         return cls(path, ordered, plan, pipeline.kind.name)
 

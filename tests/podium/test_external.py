@@ -168,7 +168,10 @@ def test_a_file_as_a_spreadsheet_or_pandas_saves_it_is_the_same(exported, large_
         (lambda rows: rows.sort("row_id").tail(-2), "lacks 2 of the .* fit fold_0"),
         (lambda rows: rows.with_columns(row_id=pl.int_range(pl.len())), "line 2: row_id 0 is no"),
         (lambda rows: rows.with_columns(prediction=pl.lit("x")), "line 2: prediction is 'x'"),
-        (lambda rows: rows.with_columns(prediction=None), "NaN for all"),
+        (
+            lambda rows: rows.with_columns(prediction=None),
+            "only empty predictions for the fit fold_0",
+        ),
         (lambda rows: rows.rename({"row_id": "id"}), "needs the columns row_id and prediction"),
         (lambda rows: rows.vstack(rows[0].with_columns(prediction=9.0)), "an earlier row too"),
     ],
@@ -193,3 +196,4 @@ def test_the_manuals_round_trip_with_surprise(sample, tmp_path, monkeypatch, cli
     runpy.run_path(str(EXAMPLES / "round_trip.py"))
     status, out, _ = cli("submit", sample / "stars", "--external", "surprise.csv")
     assert (status, "surprise (" in out) == (0, True)
+    assert "surprise" in podium.report(sample / "stars", external="surprise.csv").path.read_text()

@@ -71,7 +71,7 @@ def test_stars_in_the_validation_and_test_files_change_nothing(copy_of, quick, t
 
 def test_reviews_of_validation_pairs_change_nothing(copy_of, quick):
     folder = copy_of("stars")
-    (folder / "review_train.json").write_text("")
+    (folder / "review_train.json").write_text('{"user_id": "x", "business_id": "y", "stars": 1}')
     before = submitted(folder, quick)
     rows = pl.read_csv(folder / "yelp_val.csv", infer_schema=False)
     rows.with_columns(date=pl.lit("2018-01-01"), text="stars").write_ndjson(

@@ -134,13 +134,15 @@ def test_an_empty_test_file_gives_only_the_header(sample, tmp_path, quick, task)
     assert result.path.read_text() == "user_id, business_id, prediction\n"
 
 
-@pytest.mark.parametrize("users", [0, 1])
-def test_visits_for_no_user_or_one_with_no_visits(copy_of, tmp_path, users):
+def test_visits_for_one_user_with_no_visits_and_for_none(copy_of, tmp_path):
     folder = copy_of("visits")
     (folder / "sample_bonus_submission.csv").unlink()
     width = len((folder / "business.csv").read_text().splitlines())
-    np.savetxt(folder / "user-business_test.csv", np.zeros((users, width)), "%d", ",")
-    assert podium.submit(folder, workdir=tmp_path).path.stat().st_size == 200 * users
+    np.savetxt(folder / "user-business_test.csv", np.zeros((1, width)), "%d", ",")
+    assert podium.submit(folder, workdir=tmp_path).path.stat().st_size == 200
+    (folder / "user-business_test.csv").write_text("")
+    with pytest.raises(InputError, match="is empty"):
+        podium.submit(folder, workdir=tmp_path)
 
 
 def test_folders_that_cannot_work_say_why(sample, copy_of, tmp_path, quick):
