@@ -31,8 +31,12 @@ def change(gain: float) -> str:
 
 
 def span(gain: "Estimate") -> str:
-    ends = " to ".join(map(change, gain.interval or ()))
-    return f"95% interval from {ends}" if ends else "no interval"
+    if not gain.interval:
+        return "no interval"
+    if gain.excludes_zero:
+        least, most = sorted(gain.interval, key=abs)
+        return f"95% interval from {abs(least):.4f} to {change(most)}"
+    return f"95% interval from {' to '.join(map(change, gain.interval))}"
 
 
 def comparison(gain: "Estimate") -> str:

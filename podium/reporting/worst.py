@@ -32,7 +32,9 @@ def ratings(findings: Findings, data: Dataset) -> Iterator[Block]:
         "True": _spelt(worst[RATING], "g"),
         "Predicted": _spelt(worst["predicted"], ".2f"),
         "User's training ratings": _spelt(data.counts(USER, data.known)[worst[USER]]),
-        f"{noun.capitalize()}'s": _spelt(data.counts(ITEM, data.known)[worst[ITEM]]),
+        f"{noun.capitalize()}'s training ratings": _spelt(
+            data.counts(ITEM, data.known)[worst[ITEM]]
+        ),
     }
     yield _table(f"The worst row is {abs(worst['error'][0]):.2f} off", columns, CAUTION)
     for side, who in zip(PAIR, ("user", noun), strict=True):

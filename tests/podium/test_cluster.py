@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import numpy as np
+import polars as pl
 import pytest
 from distributed import Client
 
@@ -275,3 +276,27 @@ def test_an_unreachable_scheduler_is_a_clear_error(sample, quick, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at {address}"):
             podium.submit(sample / "stars", scheduler=address, **quick)
+
+
+def test_objects_and_an_external_file_travel_too(pair, sample, quick, tmp_path):
+    class Mean:
+        def fit(self, table, labels):
+            self.mean = labels.mean()
+
+        def predict(self, table):
+            return table[:, 0] / 2 + self.mean / 2
+
+    folder, file = sample / "stars", tmp_path / "tool.csv"
+    podium.validate(folder, tmp_path, predictors="bias", **quick)
+    queries = pl.read_parquet(tmp_path / "queries.parquet")
+    queries.select("row_id", prediction=pl.col("row_id") % 5 + 1).write_csv(file)
+    own = {
+        "features": {"name": lambda data, pairs: data.raw("item").select("item", "name")},
+        "predictors": ["bias", podium.Estimator(Mean())],
+        "external": file,
+    }
+    here, there = (
+        podium.submit(folder, cache=False, scheduler=address, **own, **quick).path.read_bytes()
+        for address in (None, pair.address)
+    )
+    assert here == there

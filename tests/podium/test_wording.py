@@ -18,6 +18,10 @@ from validation.intervals import Estimate
             Estimate(-0.0004, -0.001, 0.0002),
             "0.0004 worse (95% interval from 0.0010 worse to 0.0002 better): within noise",
         ),
+        (
+            Estimate(-2, -3, -1),
+            "2.0000 worse (95% interval from 1.0000 to 3.0000 worse): more than noise",
+        ),
         (Estimate(0, 0, 0), "no different"),
         (Estimate(0.02), "0.0200 better (no interval): too few users to tell it from noise"),
     ],
