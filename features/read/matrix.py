@@ -93,10 +93,11 @@ def _plain_rows(lines: pl.DataFrame) -> pl.DataFrame:
 
 def _without_title(rows: pl.DataFrame) -> pl.DataFrame:
     """A title, or Excel's `sep=;`, has words and few cells. A damaged first row has many."""
-    is_plain, cells = pl.col("is_plain"), _TEXT.str.count_matches(r"[,;|\t]|\b[01]\b") + 1
-    is_short = cells < pl.col("width").filter(is_plain).first() / 2
-    is_title = (is_plain.cum_sum() == 0) & _TEXT.str.contains(r"\pL") & is_short
-    return rows.filter(~is_title.fill_null(False))
+    if not len(plain := rows["is_plain"].arg_true()) or not plain[0]:
+        return rows
+    is_short = _TEXT.str.count_matches(r"[,;|\t]|\b[01]\b") + 1 < rows["width"][plain[0]] / 2
+    above = rows.head(plain[0]).filter(~(_TEXT.str.contains(r"\pL") & is_short))
+    return pl.concat([above, rows.slice(plain[0])])
 
 
 def _cause(row: str, width: int) -> str:

@@ -11,6 +11,8 @@ MIDDLING, DENSE, VERY_DENSE = 12, 32, 80
 MOST_RATINGS_AT_FULL_RANK = 3_000_000
 # What a sweep costs for each rating apart from the factors, counted in factors.
 OVERHEAD = 16
+# Sweeps times ratings, which keeps the whole Yelp dataset within ten minutes.
+SPARSE_WORK = 3.5e8
 
 
 @per_dataset
@@ -37,7 +39,9 @@ def fast(data: Dataset) -> Settings:
 
 def full(data: Dataset) -> Settings:
     rank = rank_for(data)
-    return {"bayes": {"rank": rank, "sweeps": 100 if rank < 32 else _sweeps(data, rank, 2e10, 200)}}
+    sparse = int(np.clip(SPARSE_WORK / len(data.known), 50, 100))
+    sweeps = sparse if rank < 32 else _sweeps(data, rank, 2e10, 200)
+    return {"bayes": {"rank": rank, "sweeps": sweeps}}
 
 
 def best(data: Dataset) -> Settings:
