@@ -33,12 +33,16 @@ def make_pipeline(
     plugged_builders: dict[str, str] = {}
     for plugin in plugins:
         taken = {*predictors, *kind.stackers, FEATURES, STACK, CANDIDATES}
-        clashes = (plugin.predictors.keys() & taken) | (plugin.builders.keys() & builders.keys())
+        own = {
+            model.path.name if isinstance(model, External) and name in taken else name: model
+            for name, model in plugin.predictors.items()
+        }
+        clashes = (own.keys() & taken) | (plugin.builders.keys() & builders.keys())
         if clashes:
             raise InputError.at(plugin.path, None, f"the name {min(clashes)!r} is already taken")
-        predictors |= plugin.predictors
+        predictors |= own
         builders |= {name: WithCategories(name, each) for name, each in plugin.builders.items()}
-        plugged_predictors |= dict.fromkeys(plugin.predictors, plugin.version)
+        plugged_predictors |= dict.fromkeys(own, plugin.version)
         plugged_builders |= dict.fromkeys(plugin.builders, plugin.version)
     for group in options.without:
         choose(builders, group, "feature group")

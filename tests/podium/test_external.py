@@ -183,6 +183,12 @@ def test_a_faulty_file_is_refused_with_its_cause(exported, large_sample, tmp_pat
         podium.submit(large_sample / "stars", external=file, **options)
 
 
+def test_a_file_may_have_the_name_of_one_of_podiums_predictors(exported, large_sample, tmp_path):
+    tables, options = exported("stars")
+    answers(tables, biases).write_csv(file := tmp_path / "svd.csv")
+    assert "svd.csv" in podium.submit(large_sample / "stars", external=file, **options).weights
+
+
 def test_a_file_for_other_folds_is_refused(exported, large_sample, tmp_path):
     tables, options = exported("stars")
     answers(tables, biases).write_csv(file := tmp_path / "tool.csv")
