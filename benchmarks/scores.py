@@ -27,6 +27,7 @@ OTHER_SETS = ("movies-u1", "movies-ua", "movies-ntu", "cil", "flixster", "jokes"
 BEST_SETS = (
     *((name, "rmse") for name in ("last-phoenix", "stars-phoenix", "stars-herec", "movies-ntu")),
     ("visits-yelp", "f1"),
+    ("last-phoenix", "coverage"),
 )
 CIL_FOLDS = 5
 
