@@ -10,7 +10,7 @@ from benchmarks.pages import Row
 
 SETS = {
     **dict.fromkeys(("movies-u1", "jokes", "flixster", "stars-herec"), "rmse"),
-    **dict.fromkeys(("movies-ntu", "cil", "stars-phoenix", "last-phoenix"), "rmse"),
+    **dict.fromkeys(("movies-ntu", "stars-phoenix", "last-phoenix"), "rmse"),
     "visits-yelp": "f1",
 }
 

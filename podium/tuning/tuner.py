@@ -21,8 +21,6 @@ from validation.intervals import Estimate, paired_gain
 
 DEFAULT_TRIALS = 30
 LEAST_SEARCH_SHARE = 0.6
-# Of the 95% margin, so one standard error. Smaller leads on the check rows are as often losses.
-LEAST_LEAD = 0.5
 WHOSE = {"defaults": "the defaults", "earlier": "your earlier settings", "tuned": "the tuned ones"}
 
 
@@ -77,7 +75,7 @@ class Tuning(Result):
         if self.adopted:
             yield f"Adopted: submit and validate will use {self.path}, under this preset."
         else:
-            yield f"Not adopted: {WHOSE[self.winner]} stay, as the search found no clear gain."
+            yield f"Not adopted: {WHOSE[self.winner]} did at least as well, and stay."
         yield from (*self.notes, "")
 
     def _check(self) -> Iterator[str]:
@@ -121,11 +119,7 @@ def tune_experiment(
             decisions = {name: holdouts.checked(each)[0] for name, each in pipelines.items()}
         check = holdouts.check
         gains = {name: check.gain(metric, made) for name, made in decisions.items()}
-        standing = max((name for name in gains if name != "tuned"), key=gains.__getitem__)
-        lead = paired_gain(
-            metric, check.truth, decisions["tuned"], decisions[standing], check.cases
-        )
-        winner = "tuned" if lead.value > LEAST_LEAD * lead.margin else standing
+        winner = max(gains, key=gains.__getitem__)
         notes = [*experiment.notes, *_store(experiment, pipelines[winner])]
     return Tuning(
         task=experiment.competition.name,
