@@ -17,8 +17,12 @@ from features.sides import own_name
 from features.yelp.fields import ID_IN_FILES
 
 TIP = "tip"
-# By `column_key`: the fields that were computed from ratings.
-TOTALS_IN_FILES = ("averagestars", "stars", "reviewcount")
+# By `column_key`: the fields that were computed from ratings, with or without their table's name.
+TOTALS_IN_FILES = {
+    table + field
+    for table in ("", "user", "business")
+    for field in ("averagestars", "stars", "reviewcount")
+}
 # Naming every key of a file of gigabytes would take longer than the rest of a run.
 BLOCKS_FOR_KEYS = 16
 

@@ -194,6 +194,12 @@ def test_raw_fields_withhold_what_the_side_tables_do(sample, task, options):
     assert (hidden["fans"].count(), hidden["user"].to_list()) == (0, codes.tolist())
 
 
+def test_a_total_is_withheld_under_its_tables_name_too(copy_of):
+    path = (folder := copy_of("last-review")) / "business.json"
+    path.write_bytes(path.read_bytes().replace(b'"stars"', b'"business_stars"'))
+    assert not seen_by_plugins(folder).raw("item")["business_stars"].count()
+
+
 def test_an_edit_to_a_raw_field_refits_the_plugin(copy_of, quick, tmp_path):
     folder = copy_of("stars")
     (plugin := tmp_path / "own.py").write_text(
