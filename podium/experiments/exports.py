@@ -16,7 +16,7 @@ from podium.competitions.competition import named_ids
 from podium.experiments.configuration import STACK
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
-from podium.experiments.folds import ROW_ID, Plan, PlannedFit
+from podium.experiments.folds import ROW_ID, PlannedFit, PlannedFits
 from solution.ensemble import OutOfFold
 from solution.predictor import SCORE
 from solution.top_k.retrieval import candidate_features
@@ -51,11 +51,11 @@ class _Export:
     def __init__(self, experiment: Experiment, evaluations: dict[str, Evaluation]) -> None:
         self.experiment, self.evaluations = experiment, evaluations
         self.split, self.pipeline = experiment.split, experiment.pipeline
-        self.plan = Plan.of(self.split, self.pipeline.seed)
+        self.plan = PlannedFits.of(self.split, self.pipeline.seed)
 
     def training(self) -> pl.DataFrame:
         """The last fit learns from all that any does."""
-        everything = self._identities(self.split.final).with_row_index()
+        everything = self._identities(self.split.final)
         rows = self._known(self.split.final)
         for fit in self.plan:
             own = self._identities(fit.data).with_columns(pl.lit(True).alias(fit.name))

@@ -23,7 +23,7 @@ from features.read.lines import LINE, blame, quoted
 from features.read.table import TableFile
 from podium.competitions.competition import Split
 from podium.execution.external import External, training_key
-from podium.experiments.folds import ROW_ID, Plan, PlannedFit
+from podium.experiments.folds import ROW_ID, PlannedFit, PlannedFits
 from podium.store.digests import digest
 from solution.pipeline import Pipeline
 from solution.predictor import Predict
@@ -41,11 +41,11 @@ class ExternalFile:
 
     path: Path
     rows: pl.DataFrame
-    plan: Plan
+    plan: PlannedFits
     kind: str
 
     @classmethod
-    def read(cls, path: Path, plan: Plan, pipeline: Pipeline) -> "ExternalFile":
+    def read(cls, path: Path, plan: PlannedFits, pipeline: Pipeline) -> "ExternalFile":
         rows, wanted = _numbered_rows(path), pl.DataFrame({ROW_ID: plan.row_ids})
         if len(foreign := rows.join(wanted, ROW_ID, "anti", maintain_order="left")):
             cause = f"row_id {foreign[ROW_ID][0]} is no query of this run's folds; {EXPORT_AGAIN}"
@@ -98,7 +98,7 @@ def read_externals(pipeline: Pipeline, split: Split) -> dict[str, ExternalFile]:
     paths = {n: m.path for n, m in pipeline.predictors.items() if isinstance(m, External)}
     if not paths:
         return {}
-    plan = Plan.of(split, pipeline.seed)
+    plan = PlannedFits.of(split, pipeline.seed)
     return {name: ExternalFile.read(path, plan, pipeline) for name, path in paths.items()}
 
 

@@ -40,7 +40,7 @@ class PlannedFit:
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlannedFits:
     """Where the validation rows are the test, `test` is `validation`."""
 
     folds: list[PlannedFit]
@@ -48,7 +48,7 @@ class Plan:
     test: PlannedFit
 
     @classmethod
-    def of(cls, split: Split, seed: int) -> "Plan":
+    def of(cls, split: Split, seed: int) -> "PlannedFits":
         """With every fold, so that the numbers do not depend on how many a preset uses."""
         folds = split.splitter.folds(split.train, FOLDS, seed)
         asked = split.validation.rows, split.test.rows
