@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import podium
-from benchmarks import ablations, honesty, saved, scores, speed, top_k, tuning
+from benchmarks import ablations, commands, honesty, saved, scores, sizes, top_k, tuning
 from benchmarks.kit import Kit
 from benchmarks.pages import publish
 
@@ -21,8 +21,9 @@ SECTIONS = {
     "top-k-sizes": top_k.sizes,
     "top-k-intervals": top_k.intervals,
     "saved": saved.saved_model,
-    "sizes": speed.sizes,
-    "commands": speed.commands,
+    "sizes": sizes.sizes,
+    "commands": commands.on_small_sets,
+    "commands-large": commands.on_large_sets,
     "methods": scores.methods,
     "surprise": scores.beside_surprise,
     "ranks": ablations.ranks,

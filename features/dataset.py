@@ -1,23 +1,21 @@
 """What a predictor or a feature builder may see. The answers that are scored are never in it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from threading import Lock
-from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
-import scipy.sparse as sp
 
 from features.arrays import Floats, Integers
 from features.biases import Biases
-from features.columns import DAY, ITEM, PAIR, RATING, RESIDUAL, TIME
+from features.columns import DAY, PAIR, RATING, RESIDUAL, TIME
 from features.errors import choose
 from features.ids import CODE
-from features.matrices import Sparse
-from features.scale import BINARY, Scale
+from features.scale import Scale
 from features.sides import Sides
 
 Arguments = ParamSpec("Arguments")
@@ -139,42 +137,6 @@ class Dataset:
         if (unknown := ~np.isfinite(scores)).any():
             scores = np.where(unknown, self.biases.predict(queries), scores)
         return self.scale.clip(scores).astype(np.float32)
-
-
-@dataclass(frozen=True, eq=False)
-class VisitData:
-    """The data of `visits`: users by items, split into the erased columns and the rest.
-
-    `visible` and `target` are the known users' two parts. `unlabelled` is the new users' visible
-    part, and a query is a row like it.
-    """
-
-    visible: Sparse
-    target: Floats
-    unlabelled: Sparse
-    raw_tables: dict[str, pl.DataFrame] = field(default_factory=dict, compare=False)
-
-    scale: ClassVar[Scale] = BINARY
-
-    def raw(self, table: str) -> pl.DataFrame:
-        return choose(self.raw_tables, table, "side table")
-
-    def queries(self, rows: Integers) -> Sparse:
-        return self.visible[rows]
-
-    def hold_out(self, rows: Integers, last: bool = False) -> Self:
-        kept = np.delete(np.arange(len(self.target)), rows)
-        parts = [self.queries(rows), self.unlabelled]
-        unlabelled = sp.vstack(parts[::-1] if last else parts, format="csr")
-        return type(self)(self.visible[kept], self.target[kept], unlabelled, self.raw_tables)
-
-    def clip_and_fill(self, queries: Sparse, scores: Floats) -> Floats:
-        return np.where(np.isfinite(scores), scores, self.target.mean(axis=0)).astype(np.float32)
-
-
-def raw_names(names: pl.Series) -> dict[str, pl.DataFrame]:
-    """The one side table of `visits`."""
-    return {ITEM: names.to_frame("name").with_row_index(ITEM).cast({ITEM: CODE})}
 
 
 def with_days(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """The one error that a user can mend."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -22,3 +23,15 @@ def choose(options: Mapping[str, Value], name: str, kind: str) -> Value:
         known = ", ".join(options) or "none"
         raise InputError(f"there is no {kind} {name!r} here; choose from: {known}")
     return options[name]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """A failure to read becomes an InputError."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has error classes of its own.
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise InputError.at(path, None, f"cannot be read: {cause}") from error

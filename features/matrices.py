@@ -39,6 +39,19 @@ def membership(codes: pl.Series, labels: pl.Series, size: int, least: int = 2) -
     return sparse(pairs["code"], columns, (size, columns.n_unique()))
 
 
+def padded(rows: pl.Series, codes: pl.Series, shape: tuple[int, int]) -> Integers:
+    """Each row's first codes in their order, and then -1. A null keeps its place, as -1."""
+    cells = pl.DataFrame({"row": rows, "code": codes.fill_null(-1)})
+    cells = cells.with_columns(place=pl.int_range(pl.len()).over("row"))
+    cells, lists = cells.filter(pl.col("place") < shape[1]), np.full(shape, -1, np.int32)
+    lists[cells["row"], cells["place"]] = cells["code"]
+    return lists
+
+
+def identity(size: int) -> Sparse:
+    return sp.eye_array(size, dtype=np.float32, format="csr")
+
+
 def cells_of(matrix: Sparse, row: int | None) -> Integers:
     """The columns that a row fills. No row fills none."""
     return matrix.indices[slice(0) if row is None else slice(*matrix.indptr[row : row + 2])]
@@ -107,41 +120,3 @@ def paired_dots(left: Sparse, left_rows: Integers, right: Sparse, right_rows: In
     return np.concatenate(
         [left[left_rows[rows]].multiply(right[right_rows[rows]]).sum(axis=1) for rows in batches]
     )
-
-
-def truncated_svd(matrix: Sparse, rank: int, seed: int) -> tuple[Floats, Floats, Floats]:
-    """The `rank` leading singular triplets, or all that the matrix has, the largest first."""
-    if rank < min(matrix.shape) // 2 and matrix.nnz:
-        start = np.random.default_rng(seed).standard_normal(min(matrix.shape))
-        left, values, right = sp.linalg.svds(matrix, rank, v0=start)
-        return left[:, ::-1], values[::-1], right[::-1]
-    left, values, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
-    return left[:, :rank], values[:rank], right[:rank]
-
-
-def leading_axes(matrix: Sparse, rank: int, seed: int, rounds: int = 4) -> tuple[Floats, Floats]:
-    """Rough right singular vectors, as columns, and their values, by subspace iteration.
-
-    At a rank in the hundreds this is many times quicker than `truncated_svd`.
-    """
-    axes = np.random.default_rng(seed).standard_normal((matrix.shape[1], rank), np.float32)
-    for _ in range(rounds):
-        axes = matrix.T @ (matrix @ axes)
-        squares, turn = np.linalg.eigh((axes.T @ axes).astype(float))
-        # A matrix of lower rank leaves directions that hold only rounding errors.
-        lengths = np.sqrt(np.where(squares > 1e-6 * squares[-1], squares, np.inf))
-        axes = axes @ (turn / lengths).astype(np.float32)
-    projected = matrix @ axes
-    squares, turn = np.linalg.eigh(projected.T @ projected)
-    return axes @ turn[:, ::-1].copy(), np.sqrt(squares[::-1].clip(min=0))
-
-
-def directions(points: Floats) -> Floats:
-    """Dense rows scaled to length one."""
-    return points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-6)
-
-
-def embed(matrix: Sparse, rank: int, seed: int) -> tuple[Floats, Floats]:
-    """Directions for the rows and for the columns, in the space of the leading singular vectors."""
-    left, values, right = truncated_svd(matrix, rank, seed)
-    return directions(left * values), directions(right.T * values)

@@ -94,6 +94,16 @@ class Sides:
         own = (field for field in self.fields if field.side == side)
         return [f for f in own if self.type_of(f) in types and self.column(f).count()]
 
+    def flags(self, side: str) -> list[Field]:
+        """The fields that hold only 0 and 1."""
+        numbers = self.select(side, NUMBER)
+        return [f for f in numbers if self.column(f).cast(pl.Float64).is_in([0.0, 1.0]).all()]
+
+    def flagged(self, field: Field) -> pl.DataFrame:
+        """The codes that have a 1, with the field's name as their `label`."""
+        rows = self.labels(field).filter(pl.col(LABEL).cast(pl.Boolean))
+        return rows.with_columns(pl.lit(field.column).alias(LABEL))
+
     def labels(self, field: Field) -> pl.DataFrame:
         """A category or a list in long form: a row for each code and each `label` that it has."""
         rows = self.column(field).to_frame(LABEL).with_row_index(field.side)
@@ -123,10 +133,7 @@ class Sides:
         for field in self.select(ITEM, CATEGORY):
             named = (pl.lit(f"{field.column}=") + pl.col(LABEL)).alias(LABEL)
             tables.append(self.labels(field).with_columns(named))
-        for field in self.select(ITEM, NUMBER):
-            if (flag := self.column(field).cast(pl.Float64)).is_in([0.0, 1.0]).all():
-                items = (flag == 1).arg_true().cast(CODE).to_frame(ITEM)
-                tables.append(items.with_columns(pl.lit(field.column).alias(LABEL)))
+        tables += map(self.flagged, self.flags(ITEM))
         return pl.concat([pl.DataFrame(schema={ITEM: CODE, LABEL: pl.String}), *tables])
 
     def listing(self) -> pl.DataFrame:

@@ -11,10 +11,11 @@ import numpy as np
 
 from features.arrays import Columns, Floats
 from features.builders.assemble import feature_matrix
-from features.dataset import Data, Dataset, VisitData
+from features.dataset import Data, Dataset
 from features.errors import InputError
 from features.log import Log
 from features.scale import BINARY, Scale
+from features.visit_data import VisitData
 from solution.predictor import Context, Predict, Regress, UsesFeatures
 from solution.ratings import tabular as ratings
 from solution.top_k import tabular as top_k

@@ -14,8 +14,8 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from features.arrays import Floats
-from features.dataset import VisitData
 from features.matrices import Sparse
+from features.visit_data import VisitData
 from solution.predictor import Context, Predict
 from solution.settings import Range
 from solution.visits.course import whole_matrix

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Flags, Floats, Integers
+from features.matrices import padded
 from solution.top_k.retrieval import reciprocal
 
 
@@ -27,10 +28,7 @@ def fuse(lists: Integers, weights: Floats) -> Integers:
     ballots = pl.DataFrame({"user": users, "item": lists[cells], "vote": votes})
     totals = ballots.group_by("user", "item", maintain_order=True).agg(pl.sum("vote").round(12))
     ranked = totals.sort("vote", descending=True, maintain_order=True)
-    ranked = ranked.with_columns(place=pl.int_range(pl.len()).over("user"))
-    top, fused = ranked.filter(pl.col("place") < lists.shape[2]), np.full(lists.shape[1:], -1)
-    fused[top["user"], top["place"]] = top["item"]
-    return fused
+    return padded(ranked["user"], ranked["item"], lists.shape[1:])
 
 
 MERGES: dict[str, tuple[str, Callable[[Any, Floats], Any]]] = {

@@ -18,7 +18,8 @@ from features.folder.layout import Layout
 from features.folder.settings import MOST_LISTED, Section, cutoff_of
 from features.folder.source import Source
 from features.ids import Ids
-from features.matrices import Sparse, sparse
+from features.matrices import Sparse, padded, sparse
+from features.read.cells import only
 from validation.cases import Cases
 from validation.metrics import Metric
 from validation.ranking import ranking_metrics
@@ -54,15 +55,10 @@ class ListAnswers:
     def line_up(self, submission: Path) -> tuple[Any, Flags]:
         """An id that comes again keeps its place in the list, and is a miss there."""
         rows, k = read_lists(submission, self.like), cutoff_of(self.metric) or 1
-        rows = rows.with_columns(
-            *(ids.find(rows[ids.column]) for ids in self.ids.values()),
-            place=pl.int_range(pl.len()).over(USER_ID),
-            is_new=pl.struct(USER_ID, ITEM_ID).is_first_distinct(),
-        ).drop_nulls(USER)
-        found = rows.filter("is_new", pl.col("place") < k).drop_nulls(ITEM)
-        lists = np.full((len(self.ids[USER]), k), -1)
-        lists[found[USER], found["place"]] = found[ITEM]
-        return lists, np.isin(np.arange(len(lists)), rows[USER])
+        users, items = (ids.find(rows[ids.column]) for ids in self.ids.values())
+        coded = pl.DataFrame([users, only(items, rows.to_struct().is_first_distinct())])
+        coded, size = coded.drop_nulls(USER), len(self.ids[USER])
+        return padded(coded[USER], coded[ITEM], (size, k)), np.isin(np.arange(size), coded[USER])
 
     def course_figures(self, predictions: Floats, scores: Mapping[str, float]) -> dict[str, Any]:
         return {}

@@ -17,6 +17,7 @@ from features.folder.settings import Section
 from features.folder.source import Source
 from features.folder.values import Bounds, id_text, numbers
 from features.ids import Ids
+from features.matrices import padded
 from features.read.lines import quoted
 from features.read.matrix import read_matrix
 
@@ -48,9 +49,8 @@ def submitted_lists(
     if len(unknown := pairs.filter(pl.col(ITEM).is_null())):
         cause = f"lists {quoted(unknown[ITEM_ID][0])}, which is no item of this competition"
         raise InputError.at(path, None, cause)
-    cells, lists = users.with_row_index().join(pairs, USER_ID), np.full((len(users), k), -1)
-    lists[cells["index"], cells["place"]] = cells[ITEM]
-    return lists
+    cells = users.with_row_index().join(pairs, USER_ID, maintain_order="left_right")
+    return padded(cells["index"], cells[ITEM], (len(users), k))
 
 
 def read_lists(path: Path, like: Mapping[str, str]) -> pl.DataFrame:

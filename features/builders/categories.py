@@ -11,12 +11,13 @@ import polars as pl
 import polars.selectors as cs
 
 from features.builders.assemble import Builder, keys_of
-from features.builders.common import attach
-from features.builders.side_columns import FLAGGED_LABELS, LEAST_FLAGGED_SHARE, SHRINKAGE
+from features.builders.common import attach, commonest
+from features.builders.side_columns import SHRINKAGE
 from features.columns import PAIR, RATING, RESIDUAL
-from features.dataset import Dataset, VisitData, per_dataset
+from features.dataset import Dataset, per_dataset
 from features.log import Log
 from features.sides import LABEL
+from features.visit_data import VisitData
 
 TEXT = cs.string() | cs.categorical() | cs.enum()
 COUNT = "count"
@@ -74,9 +75,7 @@ def _summaries(
         rows = rows.hstack(data.residuals.select(*PAIR, RESIDUAL, pl.col(RATING) - pl.mean(RATING)))
         measures |= {name: pl.sum(name) / (pl.len() + SHRINKAGE) for name in (RATING, RESIDUAL)}
     overall = rows.drop_nulls(LABEL).group_by(LABEL).agg(**measures)
-    common = overall.filter(pl.col(COUNT) >= LEAST_FLAGGED_SHARE * len(rows))
-    common = common.sort(COUNT, LABEL, descending=[True, False]).head(FLAGGED_LABELS)
-    flags = {f"is {label}": pl.col(LABEL) == label for label in common[LABEL]}
+    flags = {f"is {label}": pl.col(LABEL) == label for label in commonest(rows[LABEL], len(rows))}
     tables = [(overall.with_columns(**flags), [LABEL])]
     for side in PAIR if asked else ():
         own = {f"{side}_{name}": measure for name, measure in measures.items()}

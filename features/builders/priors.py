@@ -8,8 +8,9 @@ import polars as pl
 from features.arrays import Flags, Floats
 from features.columns import ITEM, OTHER_SIDE, PAIR, USER
 from features.dataset import Dataset
-from features.matrices import Sparse, embed, mean_rows, scale_rows, sparse, unit_rows
+from features.matrices import Sparse, mean_rows, scale_rows, sparse, unit_rows
 from features.sides import CATEGORY, GRAPH, NUMBER, PRIOR, TAGS, Field, Sides
+from features.svd import embed
 
 MOST_DEVIATIONS = 5
 SKEWED = 1.5  # the mean over the median

@@ -6,13 +6,12 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Columns, Floats
-from features.builders.common import rating_matrices
+from features.builders.common import commonest, rating_matrices
 from features.columns import OTHER_SIDE, PAIR
 from features.dataset import Dataset, per_dataset
 from features.matrices import Sparse, mean_rows, paired_dots, unit_rows
 from features.sides import CATEGORY, GRAPH, LABEL, NUMBER, TAGS, TREES, Field
 
-FLAGGED_LABELS, LEAST_FLAGGED_SHARE = 20, 0.02
 SHRINKAGE = 2
 
 
@@ -83,10 +82,10 @@ def _shared(labels: Sparse, bias: Floats) -> Columns:
 
 def _flags(data: Dataset, field: Field) -> Columns:
     rows, size = data.sides.labels(field), len(data.sides.table(field.side))
-    carriers = rows.group_by(LABEL).agg(field.side, pl.len())
-    common = carriers.filter(pl.col("len") >= LEAST_FLAGGED_SHARE * size)
-    common = common.sort("len", LABEL, descending=[True, False]).head(FLAGGED_LABELS)
+    carriers = {
+        label: rows.filter(label=label)[field.side] for label in commonest(rows[LABEL], size)
+    }
     return {
         f"is {label}": np.bincount(codes.to_numpy(), minlength=size).astype(np.float32)
-        for label, codes in zip(common[LABEL], common[field.side], strict=True)
+        for label, codes in carriers.items()
     }

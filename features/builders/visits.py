@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from features.columns import ITEM, USER
-from features.dataset import VisitData
-from features.matrices import Sparse, mean_rows, truncated_svd, unit_rows
+from features.matrices import Sparse, mean_rows, unit_rows
+from features.svd import truncated_svd
+from features.visit_data import VisitData
 
 TASTES = 6
 

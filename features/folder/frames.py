@@ -13,9 +13,10 @@ from features.folder.roles import NOUNS, Columns, is_index
 from features.folder.side_columns import side_table
 from features.folder.sides import profiles
 from features.folder.summary import counted, side_sentence, unrated_mark, unused
-from features.folder.values import COLUMNS, Blame, interactions
+from features.folder.values import COLUMNS, interactions
 from features.ids import distinct_ids
 from features.read import table
+from features.read.lines import Blame
 from features.read.parquet import as_text
 from features.tables import Names, SideTable, Tables
 

@@ -6,7 +6,8 @@ import polars as pl
 
 from features.errors import InputError
 from features.folder.native import to_series
-from features.folder.values import ID, checked
+from features.folder.values import ID
+from features.read.cells import checked
 from features.tables import Names
 
 

@@ -15,7 +15,8 @@ from features.folder.side_files import find_sides
 from features.folder.source import Source, open_queries
 from features.folder.top_k import asks_for_lists, list_length, user_sources
 from features.folder.values import COLUMNS
-from features.read.files import parts_of, require_size
+from features.read.files import require_size
+from features.read.finding import parts_of
 from features.read.header import column_key
 
 MAX_SAMPLE_MEGABYTES = 1024

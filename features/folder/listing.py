@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from features.errors import InputError
+from features.errors import InputError, reading
 from features.folder.roles import NOUNS, is_index, words
 from features.folder.settings import TOML, Settings
 from features.folder.source import Source
-from features.read.files import parts_of, table_name
+from features.read.finding import parts_of, table_name
 
 SIDES: Final = {"users": "user", "items": "item"}
 
@@ -41,10 +41,8 @@ def list_folder(folder: Path, settings: Settings) -> Listing:
                 raise InputError.at(folder / TOML, None, f"{table}.file: there is no file {name}")
             listing.tables[table].append(folder / name)
     stated = {folder / TOML, *(path for paths in listing.tables.values() for path in paths)}
-    try:
+    with reading(folder):
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
-    except OSError as error:
-        raise InputError.at(folder, None, f"cannot be read: {error.strerror}") from error
     # Beside train_submissions.csv, test_submissions.csv is the test table.
     twins = {w for p in paths if _tables_named(p.name) == ["train"] for w in words(p.name)}
     for path in (path for path in paths if path not in stated):

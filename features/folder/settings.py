@@ -1,7 +1,6 @@
 """competition.toml: what a folder's files do not say for themselves."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Final, Literal, TypeAlias
@@ -9,7 +8,7 @@ from typing import ClassVar, Final, Literal, TypeAlias
 import polars as pl
 
 from features.errors import InputError
-from features.read.files import read_text
+from features.read.text import read_toml
 
 TOML: Final = "competition.toml"
 METRICS: Final = ("rmse", "mae")
@@ -74,9 +73,7 @@ def read_settings(path: Path) -> Settings:
     from pydantic import TypeAdapter, ValidationError  # Slow to import, and most folders need none.
 
     try:
-        settings = TypeAdapter(Settings).validate_python(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError.at(path, None, f"is not valid TOML: {error}") from error
+        settings = TypeAdapter(Settings).validate_python(read_toml(path))
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"][:2]))

@@ -10,9 +10,10 @@ from features.folder.settings import TOML
 from features.folder.side_columns import side_table
 from features.folder.source import Source
 from features.folder.summary import side_sentence
-from features.folder.values import COLUMNS, ID, Blame, checked
+from features.folder.values import COLUMNS, ID
 from features.ids import no_match
-from features.read.lines import LINE
+from features.read.cells import checked
+from features.read.lines import LINE, Blame, by_line
 from features.read.parquet import as_text
 from features.tables import SideTable
 
@@ -96,7 +97,7 @@ def _read_profiles(source: Source, role: str) -> pl.DataFrame | None:
     if _is_long(top[column]) and _telling(top, column).width > 2:
         return None
     rows = pl.concat(chain([first], blocks), rechunk=True)
-    return profiles(rows.drop(LINE, column), rows[column], role, source.blame(rows))
+    return profiles(rows.drop(LINE, column), rows[column], role, by_line(source.path, rows))
 
 
 def _telling(rows: pl.DataFrame, key: str) -> pl.DataFrame:

@@ -10,9 +10,9 @@ import polars as pl
 from features.errors import InputError
 from features.folder.roles import LIKELY, Columns, Roles
 from features.folder.settings import TOML, Section
-from features.folder.values import Blame, Bounds, interactions
+from features.folder.values import Bounds, interactions
 from features.read.header import column_key
-from features.read.lines import LINE, blame
+from features.read.lines import by_line
 from features.read.table import TableFile
 
 
@@ -60,7 +60,7 @@ class Source:
     def read(self, bounds: Bounds = None) -> pl.DataFrame:
         """The columns that have a role, checked and under Podium's names."""
         blocks = self.file.blocks(self.roles.used)
-        parts = [interactions(rows, self.roles, self.blame(rows), bounds) for rows in blocks]
+        parts = [interactions(b, self.roles, by_line(self.path, b), bounds) for b in blocks]
         return pl.concat(parts, rechunk=True)
 
     def cells(self, columns: Sequence[str]) -> pl.DataFrame:
@@ -72,9 +72,6 @@ class Source:
         pair = [*self.roles.split, *(self.roles.columns.get(role) for role in ("user", "item"))]
         own = [name for name in self.others if _is_row_id(name)]
         return [name for name in self.columns.names if name in (*pair, *own[:1])]
-
-    def blame(self, rows: pl.DataFrame) -> Blame:
-        return lambda row, cause: blame(self.path, rows[LINE][row], cause)
 
 
 def open_queries(

@@ -1,19 +1,15 @@
 """Ids, ratings and times on any scale, from text or from typed columns."""
 
-from collections.abc import Callable
 from typing import Final, TypeAlias
 
 import polars as pl
 
 from features.columns import ITEM_ID, RATING, TIME, USER_ID
-from features.errors import InputError
 from features.folder.roles import Roles, words
-from features.read.cells import TIME_FORMATS, Kind, fill_dates, only
-from features.read.lines import quoted
+from features.read.cells import SPREADSHEET_ERRORS, TIME_FORMATS, Kind, checked, fill_dates, only
+from features.read.lines import Blame
 
 Bounds: TypeAlias = tuple[float, float] | None
-# Makes the error for a row's position and a cause.
-Blame: TypeAlias = Callable[[int, str], InputError]
 
 COLUMNS: Final = {"user": USER_ID, "item": ITEM_ID, "rating": RATING, "time": TIME}
 
@@ -39,7 +35,7 @@ def id_text(values: pl.Series) -> pl.Series:
     text = values.cast(pl.String).str.strip_chars()
     if text.str.ends_with(".0").all() and text.str.contains(r"^-?\d+\.0$").all():
         return text.str.strip_suffix(".0")
-    is_unusable = text.str.contains(r"[\x00-\x1f]|^(#NAME\?|#REF!|#VALUE!|#N/A|)$")
+    is_unusable = text.str.contains(rf"[\x00-\x1f]|^({SPREADSHEET_ERRORS}|)$")
     return only(text, ~is_unusable) if is_unusable.any() else text
 
 
@@ -136,19 +132,3 @@ def interactions(
 
 def _already(ids: pl.Series, pattern: str) -> Kind:
     return Kind(f"of the form {pattern}", lambda _: ids)
-
-
-def checked(sources: dict[str, tuple[pl.Series, Kind]], blame: Blame) -> pl.DataFrame:
-    """Each column parsed as its kind, or the error for the first row where that fails."""
-    values, faults = {}, []
-    for name, (cells, kind) in sources.items():
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
-            raise blame(0, f"{cells.name} is a {cells.dtype}, but must be {kind.expected}")
-        values[name] = kind.parse(cells)
-        if values[name].has_nulls():
-            row = values[name].is_null().arg_true()[0]
-            cell = quoted(None if cells[row] is None else str(cells[row]))
-            faults.append((row, f"{cells.name} is {cell}, but must be {kind.expected}"))
-    if faults:
-        raise blame(*min(faults, key=lambda fault: fault[0]))
-    return pl.DataFrame(values)

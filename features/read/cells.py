@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
-from features.read.lines import LINE, blame, quoted
+from features.read.lines import Blame, by_line, quoted
 
 # Ways to write "no value" in an optional cell.
 MISSING = ["", "None", "null", "NULL", "NaN", "nan", "NA", "N/A", "n/a"]
+# What a spreadsheet leaves in place of a value, as a pattern.
+SPREADSHEET_ERRORS = r"#NAME\?|#REF!|#VALUE!|#N/A"
 
 TIME_FORMATS = (
     "%Y-%m-%d",
@@ -27,9 +28,6 @@ TIME_FORMATS = (
     "%Y/%m/%d %H:%M",
     "%Y/%m/%d %H:%M:%S",
 )
-# Narrow enough that a two-digit year cannot pass for a date, nor seconds or 20180529 for a count of
-# milliseconds.
-_EARLIEST, _LATEST, _LEAST_MILLISECONDS = datetime(1900, 1, 1), datetime(2200, 1, 1), 3e10
 
 
 @dataclass(frozen=True)
@@ -40,54 +38,37 @@ class Kind:
     parse: Callable[[pl.Series], pl.Series]
 
 
+def checked(
+    sources: Mapping[str, tuple[pl.Series, Kind]], blame: Blame, optional: Collection[str] = ()
+) -> pl.DataFrame:
+    """Each column parsed as its kind, or the error for the first row where that fails."""
+    values, faults = {}, []
+    for name, (cells, kind) in sources.items():
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+            raise blame(0, f"{cells.name} is a {cells.dtype}, but must be {kind.expected}")
+        values[name] = kind.parse(cells)
+        is_bad = values[name].is_null()
+        if name in optional:
+            is_bad &= ~cells.is_in(MISSING).fill_null(True)
+        if is_bad.any():
+            row = is_bad.arg_true()[0]
+            cell = quoted(None if cells[row] is None else str(cells[row]))
+            faults.append((row, f"{cells.name} is {cell}, but must be {kind.expected}"))
+    if faults:
+        raise blame(*min(faults, key=lambda fault: fault[0]))
+    return pl.DataFrame(values)
+
+
 def convert(
     path: Path, rows: pl.DataFrame, kinds: Mapping[str, Kind], required: Collection[str] = ()
 ) -> pl.DataFrame:
-    """Replace the text of these columns by values, or blame the first line where that fails."""
-    values, faults = [], []
-    for name, kind in kinds.items():
-        text = rows[name].str.strip_chars()
-        value = kind.parse(text).alias(name)
-        is_bad = value.is_null()
-        if name not in required:
-            is_bad &= ~text.is_in(MISSING).fill_null(True)
-        if is_bad.any():
-            line, cell = rows.filter(is_bad).select(LINE, name).row(0)
-            faults.append((line, f"{name} is {quoted(cell)}, but must be {kind.expected}"))
-        values.append(value)
-    if faults:
-        raise blame(path, *min(faults, key=lambda fault: fault[0]))
-    return rows.with_columns(values)
+    """A file's rows, with values in place of the text of these columns."""
+    sources = {name: (rows[name].str.strip_chars(), kind) for name, kind in kinds.items()}
+    return rows.with_columns(checked(sources, by_line(path, rows), kinds.keys() - required))
 
 
 def only(values: pl.Series, is_valid: pl.Series) -> pl.Series:
     return pl.select(pl.when(is_valid).then(values)).to_series()
-
-
-def _id(text: pl.Series) -> pl.Series:
-    # A column's own name is the header of a second file, pasted below the first.
-    is_unusable = text.str.contains(r'[,"\x00-\x1f]|^(#NAME\?|#REF!|#VALUE!|#N/A|)$')
-    return only(text, ~is_unusable & (text != text.name))
-
-
-def number(low: float, high: float) -> Kind:
-    def parse(text: pl.Series) -> pl.Series:
-        # These numbers are below 1,000, so a comma can only be a decimal one.
-        value = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        return only(value, value.is_between(low, high))
-
-    return Kind(f"a number from {low:g} to {high:g}", parse)
-
-
-def _count(text: pl.Series) -> pl.Series:
-    value = text.cast(pl.Float64, strict=False)
-    # Yelp's own files hold a few vote counts of -1.
-    return only(value, (value == value.round()) & (value.abs() < 2**31))
-
-
-def _flag(text: pl.Series) -> pl.Series:
-    spellings = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
-    return text.str.to_lowercase().replace_strict(spellings, default=None, return_dtype=pl.Boolean)
 
 
 def fill_dates(time: pl.Series, text: pl.Series, formats: Sequence[str]) -> pl.Series:
@@ -98,27 +79,3 @@ def fill_dates(time: pl.Series, text: pl.Series, formats: Sequence[str]) -> pl.S
         parsed = text.str.to_datetime(time_format, time_unit="ms", strict=False)
         time = time.fill_null(parsed.dt.replace_time_zone(None))
     return time
-
-
-def _time(text: pl.Series) -> pl.Series:
-    milliseconds = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
-    milliseconds = only(milliseconds, milliseconds > _LEAST_MILLISECONDS)
-    time = fill_dates(milliseconds.cast(pl.Datetime("ms")), text, TIME_FORMATS)
-    return only(time, time.is_between(_EARLIEST, _LATEST))
-
-
-def _day(text: pl.Series) -> pl.Series:
-    # Early releases give only the month in which a user joined.
-    return _time(text.str.replace(r"^\d{4}-\d\d$", "${0}-01")).dt.epoch("d").cast(pl.Int32)
-
-
-_A_DATE = "a real date, written 2018-05-29 or 2018-05-29 17:30:00 or as milliseconds since 1970"
-
-ID = Kind("an id (no comma, quote, line break, spreadsheet error or repeated header)", _id)
-# Yelp gives an average of 0 to a profile without ratings.
-AVERAGE = number(0, 5)
-COUNT = Kind("a whole number", _count)
-FLAG = Kind("1, 0, true or false", _flag)
-TIMESTAMP = Kind(_A_DATE, _time)
-DATE = Kind(_A_DATE, _day)
-LABEL = Kind("text", lambda text: only(text, text != ""))

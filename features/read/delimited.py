@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from features.errors import InputError
-from features.read.files import Block
 from features.read.header import Header
 from features.read.lines import LINE, numbered_lines
+from features.read.text import Block
 
 MAX_ROW_BYTES = 8 << 20
 

@@ -3,13 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from features.errors import InputError
-from features.read.files import Block
 from features.read.lines import numbered_lines, quoted
+from features.read.text import Block
 
 SEPARATORS = (",", ";", "\t", "|", "::", " ")
 MAX_TITLE_LINES = 50
@@ -42,34 +42,15 @@ def plain_name(name: str, position: int) -> str:
     return name or f"Unnamed: {position}"
 
 
-def locate_columns(
-    path: Path, line: int | None, names: Sequence[str], wanted: Sequence[str]
-) -> dict[str, int]:
-    """The position among `names` of each wanted column that is there."""
-    keys, found = [column_key(name) for name in names], {}
-    for column in wanted:
-        # The keys of a nested field, as in `attributes.WiFi`, may differ only in their capitals.
-        spelt, key = (
-            ([n.strip() for n in names], column) if "." in column else (keys, column_key(column))
-        )
-        if spelt.count(key) > 1:
-            raise InputError.at(path, line, f"has two columns named {column}")
-        if key in spelt:
-            found[column] = spelt.index(key)
-    return found
+def alike(column: str, names: Iterable[str]) -> list[str]:
+    """The keys of a nested field, as in `attributes.WiFi`, may differ only in their capitals."""
+    spelt = str if "." in column else column_key
+    return [name for name in names if spelt(name) == spelt(column)]
 
 
-def find_header(
-    path: Path,
-    block: Block,
-    likely: Collection[str],
-    required: Sequence[str] = (),
-    separator: str | None = None,
-) -> Header:
+def find_header(path: Path, block: Block, likely: Collection[str], separator: str | None) -> Header:
     """The first line that holds most of the likely names. A title may stand above it."""
-    lines = _top_lines(block)
-    candidates = _candidates(lines, separator)
-    keys = set(map(column_key, likely))
+    candidates, keys = _candidates(_top_lines(block), separator), set(map(column_key, likely))
 
     def merit(candidate: Header) -> tuple[int, ...]:
         hits = len(keys.intersection(map(column_key, candidate.names)))
@@ -78,11 +59,6 @@ def find_header(
         return hits > 0 and is_marked, hits, -candidate.line, is_marked, len(candidate.names)
 
     header = max(candidates, key=merit, default=Header(1, ",", []))
-    named = set(map(column_key, header.names))
-    if missing := [name for name in required if column_key(name) not in named]:
-        found = quoted(lines.get(header.line))
-        cause = f"needs a header that names {', '.join(missing)}, but the line is {found}"
-        raise InputError.at(path, header.line, cause)
     for above in candidates:
         is_above = above.line < header.line and above.separator == header.separator != " "
         if is_above and _looks_like_a_row(above.names, header):

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 import polars as pl
 
 from features.errors import InputError
-from features.read.files import Block, read_text
 from features.read.lines import LINE, blame, numbered_lines
+from features.read.text import Block, read_text
 
 ARRAY_ROWS = 20_000
 

@@ -1,16 +1,22 @@
 """Rows remember the line they came from, so that any later check can blame it."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeAlias
 
 import polars as pl
 
 from features.errors import InputError
-from features.read.files import Block, first_text, head, parts_of
+from features.read.files import head
+from features.read.finding import parts_of
+from features.read.text import Block, first_text
 
 LINE: Final = "#line"  # No table's own column is named so.
 LINES_A_PART: Final = 1 << 32  # In a folder of parts, LINE tells the part too.
+
+# Makes the error for a row's position and a cause.
+Blame: TypeAlias = Callable[[int, str], InputError]
 
 
 def numbered_lines(block: Block) -> pl.DataFrame:
@@ -38,6 +44,10 @@ def blame(path: Path, line: int, cause: str) -> InputError:
     """The error for a bad row."""
     file, place = place_of(path, line)
     return InputError(f"{file}{',' if place.startswith('line') else ':'} {place}: {cause}")
+
+
+def by_line(path: Path, rows: pl.DataFrame) -> Blame:
+    return lambda row, cause: blame(path, rows[LINE][row], cause)
 
 
 def quoted(value: str | None) -> str:

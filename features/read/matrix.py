@@ -9,9 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from features.errors import InputError
-from features.read.files import require_size, text_blocks
+from features.read.files import require_size
 from features.read.lines import LINE, blame, is_json_array, is_parquet, numbered_lines, quoted
 from features.read.parquet import parquet_rows
+from features.read.text import text_blocks
 
 MAX_COLUMNS, MAX_ROWS, MAX_CELLS = 20_000, 1_000_000, 250_000_000
 

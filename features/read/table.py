@@ -2,9 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate, chain, dropwhile, islice
 from pathlib import Path
 from typing import Self
@@ -13,11 +13,13 @@ import polars as pl
 
 from features.errors import InputError
 from features.read.delimited import csv_rows
-from features.read.files import Block, open_bytes, parts_of, text_blocks
-from features.read.header import Header, find_header, given_header, locate_columns, plain_name
+from features.read.files import open_bytes
+from features.read.finding import parts_of
+from features.read.header import Header, alike, find_header, given_header, plain_name
 from features.read.json_lines import array_blocks, json_keys, json_rows
-from features.read.lines import LINE, LINES_A_PART, is_json_array, is_parquet
+from features.read.lines import LINE, LINES_A_PART, is_json_array, is_parquet, quoted
 from features.read.parquet import parquet_columns, parquet_height, parquet_rows
+from features.read.text import Block, text_blocks
 
 MAX_ROWS = 20_000_000
 
@@ -28,12 +30,13 @@ _TOP_ROWS = 1000
 
 @dataclass(frozen=True)
 class TableFile:
-    """A table whose columns are not known beforehand. Only CSV has a `header`."""
+    """Only CSV has a `header`. The `columns` of JSON are those that its top names."""
 
     path: Path
     columns: Sequence[str]
     header: Header | None = None
     encoding: str | None = None
+    is_json: bool = False
 
     @classmethod
     def open(
@@ -45,18 +48,20 @@ class TableFile:
         names: Sequence[str] | None = None,
     ) -> Self:
         """Read only the top. `likely` names tell the header from a title; `names` replace it."""
-        first = _parts(path)[0]
-        if is_parquet(first):
+        if not (parts := parts_of(path)):
+            raise InputError.at(path, None, "is a folder, and holds no part files of a table")
+        if is_parquet(first := parts[0]):
             return cls(path, [plain_name(n, at) for at, n in enumerate(parquet_columns(first))])
         top = next(_text(first, encoding, _TOP_CHARACTERS))
-        if _is_json(first, top):
+        # The content has a say in the format, as names such as `reviews.txt` do not tell.
+        if first.suffix.lower() in (".json", ".jsonl", ".ndjson") or _JSON_START.match(top.data):
             if not (keys := json_keys([top])):
                 list(json_rows(first, [top], ["any"]))  # Raises the reason.
-            return cls(path, keys, None, encoding)
+            return cls(path, keys, None, encoding, is_json=True)
         if names:
             header = given_header(first, top, names, separator)
         else:
-            header = find_header(first, top, likely, separator=separator)
+            header = find_header(first, top, likely, separator)
         cells = [name.strip().strip('"') for name in header.names]
         while cells and not cells[-1]:
             cells.pop()
@@ -71,30 +76,56 @@ class TableFile:
 
     def with_late_keys(self, blocks: int | None = None) -> Self:
         """With the columns that JSON first names below its top, in all or so many `blocks`."""
-        parts = parts_of(self.path)
-        if self.header or is_parquet(parts[0]):
+        if not self.is_json:
             return self
-        text = chain.from_iterable(_text(part, self.encoding) for part in parts)
+        text = chain.from_iterable(_text(part, self.encoding) for part in parts_of(self.path))
         return replace(self, columns=json_keys(islice(text, blocks)))
 
-    def blocks(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        """At least one block, with LINE and these columns."""
-        if twice := [name for name in columns if self.columns.count(name) > 1]:
-            line = self.header and self.header.line
-            raise InputError.at(self.path, line or None, f"has two columns named {twice[0]}")
-        positions = {name: self.columns.index(name) for name in columns}
-        return _blocks(self.path, partial(self._rows, positions), list(positions))
+    def spellings(self, wanted: Iterable[str]) -> dict[str, str]:
+        """The file's own name for each of these columns that it has."""
+        return {
+            name: own for name in wanted if (own := self._only(name, alike(name, self.columns)))
+        }
 
-    def _rows(self, positions: Mapping[str, int], part: Path) -> Iterator[pl.DataFrame]:
-        if is_parquet(part):
-            return parquet_rows(part, positions)
+    def blocks(self, columns: Iterable[str]) -> Iterator[pl.DataFrame]:
+        """At least one block, with LINE and these columns."""
+        columns, total, rows = list(dict.fromkeys(columns)), 0, None
+        for number, part in enumerate(parts_of(self.path)):
+            for rows in self._part(part, columns)._rows(columns):
+                if (total := total + rows.height) > MAX_ROWS:
+                    raise too_long(self.path)
+                yield rows.with_columns(pl.col(LINE).cast(pl.Int64) + number * LINES_A_PART)
+        if rows is None:
+            yield pl.DataFrame(schema={LINE: pl.Int64, **dict.fromkeys(columns, pl.String)})
+
+    def fault(self, cause: str) -> InputError:
+        """Blames the header."""
+        return InputError.at(self.path, (self.header and self.header.line) or None, cause)
+
+    def _only(self, name: str, found: list[str]) -> str | None:
+        if len(found) > 1:
+            raise self.fault(f"has two columns named {name}")
+        return found[0] if found else None
+
+    def _part(self, path: Path, columns: Sequence[str]) -> Self:
+        """A part that names its columns may have them in an order of its own."""
+        if path == self.path or self.is_json or (self.header and not self.header.line):
+            return replace(self, path=path)
+        separator = self.header.separator if self.header else None
+        part = self.open(path, self.columns, separator, self.encoding)
+        if missing := [name for name in columns if name not in part.columns]:
+            raise part.fault(f"has no column {missing[0]}, as the first part has")
+        return part
+
+    def _rows(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        if self.is_json:
+            return json_rows(self.path, _text(self.path, self.encoding), columns)
+        for name in columns:
+            self._only(name, [own for own in self.columns if own == name])
+        positions = {name: self.columns.index(name) for name in columns}
         if not self.header:
-            return json_rows(part, _text(part, self.encoding), list(positions))
-        if part != self.path and self.header.line:
-            own = TableFile.open(part, self.columns, self.header.separator, self.encoding)
-            if own.header != self.header:
-                raise InputError.at(part, 1, "must have the header of the first part")
-        return csv_rows(part, text_blocks(part, self.encoding), self.header, positions)
+            return parquet_rows(self.path, positions)
+        return csv_rows(self.path, text_blocks(self.path, self.encoding), self.header, positions)
 
 
 def too_long(place: Path | str) -> InputError:
@@ -105,8 +136,14 @@ def read_blocks(
     path: Path, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[pl.DataFrame]:
     """At least one block, with LINE and each column named. An absent optional column is null."""
-    columns = [*required, *optional]
-    return _blocks(path, partial(_rows, required, columns), columns)
+    file, wanted = TableFile.open(path, required), [*required, *optional]
+    # JSON may first name a column on any line.
+    spelt = dict(zip(wanted, wanted, strict=True)) if file.is_json else file.spellings(wanted)
+    if missing := [name for name in required if name not in spelt]:
+        found = quoted(",".join(file.columns))
+        raise file.fault(f"needs a header that names {', '.join(missing)}, but has {found}")
+    cells = {n: pl.col(spelt[n]) if n in spelt else pl.lit(None, pl.String) for n in wanted}
+    return (rows.select(LINE, **cells) for rows in file.blocks(spelt.values()))
 
 
 def require_few_rows(path: Path, key: str) -> None:
@@ -124,44 +161,6 @@ def require_few_rows(path: Path, key: str) -> None:
         deque(read_blocks(path, [key]), maxlen=0)
 
 
-def _parts(path: Path) -> list[Path]:
-    if not (parts := parts_of(path)):
-        raise InputError.at(path, None, "is a folder, and holds no part files of a table")
-    return parts
-
-
-def _blocks(
-    path: Path, read: Callable[[Path], Iterable[pl.DataFrame]], columns: Sequence[str]
-) -> Iterator[pl.DataFrame]:
-    empty = pl.DataFrame(schema={LINE: pl.Int64, **dict.fromkeys(columns, pl.String)})
-    total, rows = 0, None
-    for number, part in enumerate(_parts(path)):
-        for rows in read(part):
-            if (total := total + rows.height) > MAX_ROWS:
-                raise too_long(path)
-            lines = rows[LINE].cast(pl.Int64) + number * LINES_A_PART
-            yield pl.concat([empty, rows.with_columns(lines)], how="diagonal")
-    if rows is None:
-        yield empty
-
-
-def _rows(required: Sequence[str], columns: Sequence[str], path: Path) -> Iterator[pl.DataFrame]:
-    if is_parquet(path):
-        positions = locate_columns(path, None, parquet_columns(path), columns)
-        if missing := [name for name in required if name not in positions]:
-            raise InputError.at(path, None, f"has no column named {', '.join(missing)}")
-        yield from parquet_rows(path, positions)
-        return
-    rest = _text(path)
-    blocks = chain([first := next(rest)], rest)
-    if _is_json(path, first):
-        yield from json_rows(path, blocks, columns)
-    else:
-        header = find_header(path, first, required, required)
-        positions = locate_columns(path, header.line, header.names, columns)
-        yield from csv_rows(path, blocks, header, positions)
-
-
 def _text(path: Path, encoding: str | None = None, size: int = 0) -> Iterator[Block]:
     """At least one block, the first of which is not blank."""
     blocks = array_blocks(path) if is_json_array(path) else text_blocks(path, encoding, size)
@@ -169,9 +168,3 @@ def _text(path: Path, encoding: str | None = None, size: int = 0) -> Iterator[Bl
     if (first := next(filled, None)) is None:
         raise InputError.at(path, None, "is empty")
     return chain([first], filled)
-
-
-def _is_json(path: Path, top: Block) -> bool:
-    """The content has a say in the format, as names such as `reviews.txt` do not tell."""
-    is_named = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    return is_named or bool(_JSON_START.match(top.data))

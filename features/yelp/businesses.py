@@ -8,13 +8,14 @@ import polars as pl
 
 from features.columns import ITEM, ITEM_ID
 from features.ids import Ids
-from features.read.cells import AVERAGE, COUNT, FLAG, ID, LABEL, convert, number
+from features.read.cells import convert
 from features.read.nested import expand, items, literal
 from features.read.table import read_blocks
 from features.yelp.attributes import parse_attribute
 from features.yelp.checkins import WEEKDAYS
 from features.yelp.fields import AVERAGE_STARS, BUSINESS_ID, BUSINESS_SCHEMA, REVIEW_COUNT, STARS
 from features.yelp.profiles import columns_of, known_rows, require_profiles, spread, without_repeats
+from features.yelp.values import AVERAGE, COUNT, FLAG, ID, LABEL, number
 
 _KINDS = {
     REVIEW_COUNT: COUNT,

@@ -6,10 +6,11 @@ import polars as pl
 
 from features.columns import ITEM
 from features.ids import Ids
-from features.read.cells import MISSING, TIMESTAMP, convert
+from features.read.cells import MISSING, convert
 from features.read.header import column_key
 from features.read.lines import LINE, blame, quoted
 from features.yelp.profiles import FINGERPRINT, columns_of, known_rows, without_repeats
+from features.yelp.values import TIMESTAMP
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import polars as pl
 
-from features.columns import DAY, ITEM, PAIR, TEXT, USER_ID
+from features.columns import DAY, ITEM, PAIR, TEXT
 from features.ids import Ids
-from features.read.cells import COUNT, DATE, ID, LABEL, convert
-from features.read.table import read_blocks, require_few_rows
+from features.read.cells import convert
+from features.read.table import require_few_rows
 from features.words import with_words
 from features.yelp.fields import BUSINESS_ID
-from features.yelp.profiles import known_rows
+from features.yelp.profiles import coded_rows, known_rows
+from features.yelp.values import COUNT, DATE, LABEL
 
-_IDS = (USER_ID, BUSINESS_ID)
 _TIP_KINDS = {"date": DATE, "likes": COUNT, "compliment_count": COUNT, TEXT: LABEL}
 
 
@@ -20,10 +20,7 @@ def read_tips(path: Path, users: Ids, businesses: Ids) -> dict[str, pl.DataFrame
     """The table `tips`: those by a user of the task, or about one of its businesses."""
     require_few_rows(path, BUSINESS_ID)
     blocks = []
-    for block in read_blocks(path, _IDS, [*_TIP_KINDS]):
-        rows = convert(path, block, {USER_ID: ID, BUSINESS_ID: ID}, required=_IDS)
-        codes = users.find(rows[USER_ID]), businesses.find(rows[BUSINESS_ID])
-        known = rows.with_columns(codes).filter(pl.any_horizontal(pl.col(PAIR).is_not_null()))
+    for known in coded_rows(path, [users, businesses], [*_TIP_KINDS]):
         likes = pl.coalesce("likes", "compliment_count").cast(pl.Int32)
         tips = convert(path, known, _TIP_KINDS)
         blocks.append(tips.select(*PAIR, pl.col("date").alias(DAY), likes, TEXT))

@@ -9,12 +9,14 @@ import polars as pl
 from features.errors import InputError
 from features.folder.roles import is_index
 from features.ids import Ids, no_match
-from features.read.cells import ID, convert
+from features.read.cells import convert
 from features.read.header import column_key
 from features.read.lines import LINE, blame, place_of
 from features.read.table import TableFile, read_blocks
+from features.sides import own_name
 from features.yelp.fields import ID_IN_FILES
 from features.yelp.flat import Keys, as_object, dotted
+from features.yelp.values import ID
 
 FINGERPRINT: Final = "fingerprint"
 
@@ -32,6 +34,16 @@ def columns_of(path: Path, ids: Ids) -> list[str]:
     return [name for name in named if column_key(name) != column_key(key) and not is_index(name)]
 
 
+def coded_rows(path: Path, sides: Sequence[Ids], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """Blocks of the rows in which any id is the task's, with codes in place of the ids."""
+    keys = [ID_IN_FILES[ids.side] for ids in sides]
+    for block in read_blocks(path, keys, columns):
+        rows = convert(path, block, dict.fromkeys(keys, ID), required=keys)
+        codes = pl.DataFrame(ids.find(rows[key]) for ids, key in zip(sides, keys, strict=True))
+        coded = codes.hstack(rows.drop(keys).rename(own_name))
+        yield coded.filter(pl.any_horizontal(pl.col(codes.columns).is_not_null()))
+
+
 def known_rows(
     path: Path, ids: Ids, columns: Sequence[str], nested: Mapping[str, Keys] | None = None
 ) -> Iterator[pl.DataFrame]:
@@ -45,11 +57,9 @@ def known_rows(
     stand_ins = {name: pl.col(other) for name, other in prefixed.items() if other in named}
     stand_ins |= {name: as_object(keys) for name, keys in nested.items()}
     others = sorted({name for cell in stand_ins.values() for name in cell.meta.root_names()})
-    for block in read_blocks(path, [key], [*columns, *others]):
-        rows = convert(path, block, {key: ID}, required=[key])
-        known = rows.with_columns(ids.find(rows[key])).drop_nulls(ids.side)
-        known = known.with_columns(pl.coalesce(name, cell) for name, cell in stand_ins.items())
-        yield known.drop(key, *others).with_columns(pl.struct(columns).hash().alias(FINGERPRINT))
+    for rows in coded_rows(path, [ids], [*columns, *others]):
+        known = rows.with_columns(pl.coalesce(name, cell) for name, cell in stand_ins.items())
+        yield known.drop(others).with_columns(pl.struct(columns).hash().alias(FINGERPRINT))
 
 
 def require_profiles(path: Path, ids: Ids, rows: pl.DataFrame) -> None:

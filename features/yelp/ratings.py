@@ -7,8 +7,9 @@ import polars as pl
 
 from features.columns import ID_PAIR, ITEM_ID, RATING, TEXT, TIME, USER_ID
 from features.read import table
-from features.read.cells import ID, TIMESTAMP, Kind, convert, number
+from features.read.cells import Kind, convert
 from features.yelp.fields import BUSINESS_ID, STARS
+from features.yelp.values import ID, TIMESTAMP, number
 
 _PAIR = {USER_ID: ID, BUSINESS_ID: ID}
 _RATING = {**_PAIR, STARS: number(1, 5)}

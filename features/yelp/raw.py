@@ -8,13 +8,14 @@ import polars as pl
 from features.builders.common import attach
 from features.columns import DAY, ITEM, USER
 from features.ids import Ids
-from features.read.cells import DATE, ID, convert
-from features.read.files import find
-from features.read.header import column_key
+from features.read.cells import convert
+from features.read.finding import find
+from features.read.header import alike, column_key
 from features.read.lines import LINE
-from features.read.table import TableFile, read_blocks
-from features.sides import own_name
+from features.read.table import TableFile
 from features.yelp.fields import ID_IN_FILES
+from features.yelp.profiles import coded_rows
+from features.yelp.values import DATE
 
 TIP = "tip"
 # By `column_key`: the fields that were computed from ratings, with or without their table's name.
@@ -47,20 +48,13 @@ def read_raw(folder: Path, users: Ids, items: Ids) -> dict[str, pl.DataFrame]:
 
 
 def _known_rows(path: Path, sides: Sequence[Ids], is_dated: bool) -> pl.DataFrame:
-    keys = [ID_IN_FILES[ids.side] for ids in sides]
-    fields, blocks = _fields(path, keys), []
-    for block in read_blocks(path, keys, fields):
-        named = convert(path, block.select(LINE, *keys), dict.fromkeys(keys, ID), required=keys)
-        codes = pl.DataFrame(ids.find(named[key]) for ids, key in zip(sides, keys, strict=True))
-        is_known = codes.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-        rows = codes.hstack([block[name].alias(own_name(name)) for name in fields])
-        rows = rows.filter(is_known)
-        if is_dated:
-            dates = (pl.col(name) for name in fields if column_key(name) == "date")
-            days = block.filter(is_known).select(LINE, date=next(dates, pl.lit(None, pl.String)))
-            rows = rows.with_columns(convert(path, days, {"date": DATE})["date"].alias(DAY))
-        blocks.append(rows)
-    return pl.concat(blocks)
+    fields = _fields(path, [ID_IN_FILES[ids.side] for ids in sides])
+    rows = pl.concat(coded_rows(path, sides, fields))
+    if is_dated:
+        date = next(map(pl.col, alike("date", fields)), pl.lit(None, pl.String))
+        days = convert(path, rows.select(LINE, date=date), {"date": DATE})
+        rows = rows.with_columns(days["date"].alias(DAY))
+    return rows.drop(LINE)
 
 
 def _fields(path: Path, keys: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ import polars as pl
 from features.builders.common import attach
 from features.columns import DAY, ITEM, ITEM_ID, PAIR, USER
 from features.ids import CODE, Ids
-from features.read.files import find
+from features.read.finding import find
 from features.read.header import column_key
 from features.sides import LABEL, Nouns, Sides
 from features.yelp.businesses import read_businesses, read_field

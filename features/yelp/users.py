@@ -6,9 +6,10 @@ import polars as pl
 
 from features.columns import USER
 from features.ids import Ids
-from features.read.cells import AVERAGE, COUNT, DATE, Kind, convert, only
+from features.read.cells import Kind, convert, only
 from features.yelp.fields import AVERAGE_STARS, REVIEW_COUNT, USER_SCHEMA
 from features.yelp.profiles import known_rows, require_profiles, spread, without_repeats
+from features.yelp.values import AVERAGE, COUNT, DATE
 
 _VOTES = ("useful", "funny", "cool")
 _COMPLIMENTS = [

@@ -12,8 +12,7 @@ from typer import Argument, Option
 from features.errors import InputError
 from podium import api
 from podium.cli import models
-from podium.cli.flags import FITTING, STACKING, Folder, Json, with_flags
-from podium.cli.models import Out
+from podium.cli.flags import FITTING, STACKING, Folder, Json, Out, with_flags
 from podium.cli.terminal import complain, show
 
 FAILED_CHECK, BAD_INPUT, INTERRUPTED = 1, 2, 130

@@ -53,3 +53,8 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
         return command
 
     return add
+
+
+Out = Annotated[
+    Path | None, Option(metavar="FILE", help="Where to write, if not in the work folder.")
+]

@@ -7,13 +7,10 @@ from typer import Argument, Option, Typer
 
 from features.errors import InputError
 from podium import api
-from podium.cli.flags import FITTING, Folder, Json, with_flags
+from podium.cli.flags import FITTING, Folder, Json, Out, with_flags
 from podium.cli.terminal import show
 from podium.options import Options
 
-Out = Annotated[
-    Path | None, Option(metavar="FILE", help="Where to write, if not in the work folder.")
-]
 Source = Annotated[Path, Argument(metavar="DATA", help="A competition's folder, or a saved model.")]
 Top = Annotated[int, Option(metavar="K", help="How many to list.")]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from features.errors import InputError
-from features.read.files import find
+from features.read.finding import find
 from features.yelp.sides import SIDE_TABLES
 from podium.commands.outputs import require_output
 from podium.commands.submit import Submission, submit

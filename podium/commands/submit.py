@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from features.errors import InputError
-from features.read.files import PARTS
+from features.read.finding import PARTS
 from podium.commands.outputs import require_output
 from podium.display import phrases
 from podium.display.results import Result, Table

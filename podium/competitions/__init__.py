@@ -7,7 +7,7 @@ from features.errors import InputError, choose
 from features.folder import Layout, describe
 from features.folder.listing import PACKED
 from features.folder.settings import TOML, cutoff_of
-from features.read.files import find, parts_of
+from features.read.finding import find, parts_of
 from podium.competitions import described, last_review, stars, top_k, visits
 from podium.competitions.competition import Competition
 from podium.options import Options

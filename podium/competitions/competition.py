@@ -14,7 +14,7 @@ from features.catalogue import Catalogue
 from features.columns import ITEM_ID, USER_ID
 from features.dataset import Data, Dataset
 from features.errors import InputError, choose
-from features.read.files import find, parts_of
+from features.read.finding import find, parts_of
 from features.tables import Names
 from podium.options import Options
 from solution.kind import Kind

@@ -9,7 +9,7 @@ import polars as pl
 from features.catalogue import Catalogue
 from features.columns import DAY, ID_PAIR, PAIR, RATING, TEXT
 from features.dataset import with_days
-from features.read.files import find
+from features.read.finding import find
 from features.tables import Tables
 from features.words import with_words
 from features.yelp.builders import YELP_BUILDERS

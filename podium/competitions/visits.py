@@ -10,13 +10,13 @@ import polars as pl
 from features.arrays import Flags
 from features.builders.groups import VISIT_BUILDERS
 from features.catalogue import Catalogue
-from features.dataset import VisitData, raw_names
 from features.duplicates import copied_rows
 from features.errors import InputError
 from features.matrices import Sparse
-from features.read.files import find
+from features.read.finding import find
 from features.read.matrix import read_matrix, read_names
 from features.tables import Names
+from features.visit_data import VisitData, raw_names
 from features.yelp.sides import YelpSides
 from podium.competitions.competition import (
     LEAST_ROWS,

@@ -16,7 +16,7 @@ from features.errors import InputError
 from features.folder.predictions import RowKeys
 from features.ids import Ids
 from features.log import Log
-from features.read.files import find
+from features.read.finding import find
 from features.tables import Names
 from features.yelp.businesses import read_business_ids
 from features.yelp.fields import BUSINESS_ID, FIVE_STARS, STARS

@@ -6,12 +6,12 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any
 from uuid import uuid4
 
 from features.dataset import Data
 from features.errors import InputError
-from features.extras import require_extra
 from podium.execution.environment import client_environment
 from podium.execution.plugins import Plugin
 from podium.execution.worker import pack
@@ -132,7 +132,11 @@ class Cluster:
 
 @contextmanager
 def connect(address: str, plugins: Sequence[Plugin]) -> Iterator[Cluster]:
-    require_extra("cluster", "distributed")
+    if find_spec("distributed") is None:
+        raise InputError(
+            "this needs distributed, from the extra 'cluster'. In Podium's folder, and with its "
+            'environment\'s pip, run: pip install ".[cluster]"'
+        )
     from distributed import Client
     from distributed.utils import silence_logging_cmgr
 

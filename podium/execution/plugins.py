@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from features.errors import InputError
-from features.read.files import read_text
+from features.read.text import read_text
 from podium.execution.external import External
 from podium.execution.importer import PREFIX, Importer
 from podium.execution.own_code import Source

@@ -8,27 +8,25 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import scipy.sparse as sp
 
 from features.arrays import Flags, Floats
-from features.columns import ITEM, PREDICTION, USER
+from features.columns import ITEM, PREDICTION
 from features.dataset import Data
 from features.errors import InputError
 from features.folder.id_lists import split_lists
 from features.folder.values import id_text, numbers
-from features.log import Log
+from features.matrices import padded
 from features.read.cells import MISSING
-from features.read.header import locate_columns
 from features.read.lines import LINE, blame, quoted
 from features.read.table import TableFile
 from podium.competitions.competition import Split
 from podium.execution.external import External, training_key
 from podium.experiments.folds import ROW_ID, PlannedFit, PlannedFits
+from podium.experiments.lookups import Given, by_position, by_user
 from podium.store.digests import digest
 from solution.pipeline import Pipeline
 from solution.predictor import Predict
 from solution.top_k.retrieval import DEPTH
-from solution.top_k.scores import Lists, SparseProduct
 
 EXPORT_AGAIN = (
     "run validate --export again, with this run's --seed, --preset, --test and --with-val"
@@ -110,13 +108,13 @@ def with_answers(pipeline: Pipeline, files: dict[str, ExternalFile]) -> Pipeline
 def _numbered_rows(path: Path) -> pl.DataFrame:
     wanted = [ROW_ID, PREDICTION]
     file = TableFile.open(path, wanted)
-    if len(found := locate_columns(path, None, file.columns, wanted)) < len(wanted):
+    if len(found := file.spellings(wanted)) < len(wanted):
         cause = (
             f"needs the columns row_id and prediction, but has {', '.join(file.columns)}. "
             "validate --export numbers the rows; to join finished submissions, use podium blend"
         )
         raise InputError.at(path, None, cause)
-    rows = pl.concat(file.blocks([file.columns[found[name]] for name in wanted]))
+    rows = pl.concat(file.blocks(found.values()))
     rows.columns = [LINE, *wanted]
     ids, text = numbers(rows[ROW_ID]), pl.col(PREDICTION).str.strip_chars()
     whole = ids.cast(pl.Int64, strict=False)
@@ -154,49 +152,12 @@ def _lists(file: ExternalFile, data: Any) -> np.ndarray:
     long = long.with_columns(data.sides.ids[ITEM].find(id_text(long[ITEM])))
     unknown = long.filter(pl.col(ITEM).is_null())["row"].to_numpy()
     file.require(~np.isin(np.arange(len(lists)), unknown), "a list of this competition's item ids")
-    codes = np.full((len(lists), int(DEPTH * data.candidates)), -1, np.int32)
-    long = long.with_columns(place=pl.int_range(pl.len()).over("row"))
-    long = long.filter(pl.col("place") < codes.shape[1])
-    codes[long["row"], long["place"]] = long[ITEM]
-    return codes
-
-
-Given = list[tuple[PlannedFit, Any]]  # Of two answers to one query, the later counts.
-
-
-@dataclass(frozen=True, eq=False)
-class _InOrder:
-    """A fit is asked once, about its first so many unlabelled rows."""
-
-    values: Floats
-
-    def __call__(self, queries: Any) -> Floats:
-        return self.values[: queries.shape[0]]
-
-
-def _by_position(fit: PlannedFit, given: Given) -> Predict:
-    values = np.full((fit.data.unlabelled.shape[0], *fit.data.target.shape[1:]), np.nan)
-    for source, answers in given:
-        places = source.rows + (0 if source.data is fit.data else len(fit.rows))
-        is_asked = places < len(values)
-        values[places[is_asked]] = answers[is_asked]
-    return _InOrder(values)
-
-
-def _by_user(fit: PlannedFit, given: Given) -> Predict:
-    assert isinstance(fit.data, Log), "the kind decides the type of its data"
-    (users, items), length = fit.data.shape, given[0][1].shape[1]
-    codes = np.full((users, length), -1, np.int32)
-    for source, lists in given:
-        codes[source.queries[USER].to_numpy()] = lists
-    scores = np.broadcast_to(1 / np.arange(1, length + 1, dtype=np.float32), codes.shape)
-    identity = sp.eye_array(items, dtype=np.float32, format="csr")
-    return SparseProduct(Lists(codes, scores).matrix(items), identity)
+    return padded(long["row"], long[ITEM], (len(lists), int(DEPTH * data.candidates)))
 
 
 # How a kind's predictions are read, and how a fit looks them up.
 _BY_KIND: dict[str, tuple[Callable[..., Any], Callable[[PlannedFit, Given], Predict]]] = {
-    "ratings": (_ratings, _by_position),
-    "visits": (_visits, _by_position),
-    "top-k": (_lists, _by_user),
+    "ratings": (_ratings, by_position),
+    "visits": (_visits, by_position),
+    "top-k": (_lists, by_user),
 }

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from features.catalogue import Catalogue
-from features.matrices import scale_rows, truncated_svd, unit_rows
-from features.read.files import find
+from features.matrices import scale_rows, unit_rows
+from features.read.finding import find
+from features.svd import truncated_svd
 from podium.competitions.competition import require
 from podium.handin.notebooks import LOCATE, Cell, executed, located
 from podium.handin.plain_files import read_names, read_visits

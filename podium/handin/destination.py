@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from features.errors import InputError
-from features.read.files import read_text
+from features.read.text import read_text
 from podium.store.files import file_digest, write_whole
 
 DIGESTS = ".podium-digests"

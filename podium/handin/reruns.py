@@ -40,15 +40,10 @@ for user, line in enumerate(result.path.read_text().splitlines()[:20], 1):
 _COMPETITION = """\
 {block}
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
+{pathlib}from tempfile import TemporaryDirectory
 
 import podium
-
-
 {locate}
-
-
 OPTIONS = {options}
 
 if __name__ == "__main__":
@@ -100,10 +95,10 @@ def bonus_files(
 
 def competition_script(block: str, repeating: Mapping[str, Any], out: Path) -> str:
     options = _literal({name: each for name, each in repeating.items() if name != "test"}, out)
-    script = _COMPETITION.format(block=block, locate=LOCATE, options=options)
-    if repeating.keys() & {"plugins", "external"}:
-        return script
-    return script.replace(f"\n{LOCATE}\n\n\n", "").replace("from pathlib import Path\n", "")
+    helpers = {"pathlib": "from pathlib import Path\n", "locate": f"\n\n{LOCATE}\n\n"}
+    if not repeating.keys() & {"plugins", "external"}:
+        helpers = dict.fromkeys(helpers, "")
+    return _COMPETITION.format(block=block, options=options, **helpers)
 
 
 def _literal(options: Mapping[str, Any], out: Path) -> str:

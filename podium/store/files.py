@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from features.errors import InputError
+from features.errors import InputError, reading
 
 
 @contextmanager
@@ -47,8 +47,5 @@ def require_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def file_digest(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
+    with reading(path), path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

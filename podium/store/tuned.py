@@ -1,6 +1,5 @@
 """Tuned settings: a small TOML file for each task, metric, training set and preset."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import tomli_w
 
 from features.errors import InputError
-from features.read.files import read_text
+from features.read.text import read_toml
 from podium.options import Options
 from podium.store.files import file_digest, write_whole
 
@@ -85,11 +84,7 @@ def settings_files(options: Options) -> list[Path]:
 
 
 def read_tuned(path: Path) -> Tuned:
-    try:
-        table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError.at(path, None, f"is not valid TOML: {error}") from error
-    return _tuned(path, table)
+    return _tuned(path, read_toml(path))
 
 
 def _plain(value: Any) -> Any:

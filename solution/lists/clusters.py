@@ -5,7 +5,8 @@ from scipy.cluster.vq import kmeans, vq
 from threadpoolctl import threadpool_limits
 
 from features.arrays import Integers
-from features.matrices import Sparse, embed
+from features.matrices import Sparse
+from features.svd import embed
 
 MOST_CLUSTERS = 40
 RANK = 32

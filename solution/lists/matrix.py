@@ -8,9 +8,9 @@ import scipy.sparse as sp
 
 from features.arrays import Flags, Floats
 from features.catalogue import Catalogue
-from features.dataset import VisitData, raw_names
 from features.errors import InputError
-from features.matrices import Sparse
+from features.matrices import Sparse, identity
+from features.visit_data import VisitData, raw_names
 from solution.fits import answer
 from solution.lists.query import Query, Scored, by_item_cosine, by_popularity, goes_with
 from solution.pipeline import Pipeline
@@ -100,7 +100,7 @@ def _summed(query: Query, method: Callable[..., Floats], others: Sparse, whole: 
 
 
 def _single_visits(query: Query) -> Sparse:
-    return sp.eye_array(len(query.visible), format="csr")[query.own]
+    return identity(len(query.visible))[query.own].astype(float)
 
 
 def _row(query: Query) -> Sparse:

@@ -13,7 +13,8 @@ import numpy as np
 from features.arrays import Floats
 from features.columns import ITEM
 from features.log import Log
-from features.matrices import Sparse, damped, directions, leading_axes, normalised, scale_columns
+from features.matrices import Sparse, damped, normalised, scale_columns
+from features.svd import directions, leading_axes
 from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.counts import Focus, Recency

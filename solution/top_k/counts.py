@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
-import scipy.sparse as sp
-
 from features.columns import ITEM, USER
 from features.log import AGE, Log
-from features.matrices import sparse
+from features.matrices import identity, sparse
 from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.scores import SameForAll, SparseProduct
@@ -37,4 +34,4 @@ class Habits:
     def fit(self, data: Log, context: Context) -> SparseProduct:
         rows = data.interactions
         counts = sparse(rows[USER], rows[ITEM], data.shape, (-self.recency * rows[AGE]).exp())
-        return SparseProduct(counts, sp.eye_array(data.shape[1], dtype=np.float32, format="csr"))
+        return SparseProduct(counts, identity(data.shape[1]))

@@ -7,7 +7,8 @@ import numpy as np
 
 from features.arrays import Floats
 from features.log import Log
-from features.matrices import Sparse, damped, leading_axes, normalised, scale_columns
+from features.matrices import Sparse, damped, normalised, scale_columns
+from features.svd import leading_axes
 from solution.implicit_als import Factorisation
 from solution.predictor import Context
 from solution.settings import Range

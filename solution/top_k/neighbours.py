@@ -5,11 +5,10 @@ from typing import Annotated
 
 import numpy as np
 import polars as pl
-import scipy.sparse as sp
 
 from features.columns import USER
 from features.log import Log
-from features.matrices import Sparse, damped, scale_columns, scale_rows, unit_rows
+from features.matrices import Sparse, damped, identity, scale_columns, scale_rows, unit_rows
 from solution.predictor import Context
 from solution.settings import Range
 from solution.top_k.counts import Focus, Recency
@@ -104,8 +103,7 @@ class ItemNeighbours:
         fans = scale_columns(data.fans(), damped(data.activity, self.user_damping))
         fame = damped(data.popularity, self.popularity_damping)
         together = SparseProduct(fans, scale_columns(data.weighted(self.recency), fame))
-        itself = sp.eye_array(data.shape[1], format="csr")
-        nearest = together.best(self.neighbours, itself).matrix(data.shape[1])
+        nearest = together.best(self.neighbours, identity(data.shape[1])).matrix(data.shape[1])
         similarities = scale_rows(nearest, damped(data.popularity, self.item_damping))
         return SparseProduct(data.weighted(focus=self.focus), similarities)
 

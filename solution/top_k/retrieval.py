@@ -13,7 +13,7 @@ from features.columns import ITEM, USER
 from features.dataset import per_dataset
 from features.errors import InputError
 from features.log import Log
-from features.matrices import Sparse
+from features.matrices import Sparse, identity
 from solution.batches import in_batches
 from solution.fits import require_scores
 from solution.predictor import SCORE, Predict
@@ -100,7 +100,7 @@ def _fallback(data: Log) -> SameForAll:
 
 @per_dataset
 def _identity(data: Log) -> Sparse:
-    return sp.eye_array(data.shape[1], dtype=np.float32, format="csr")
+    return identity(data.shape[1])
 
 
 def candidate_features(

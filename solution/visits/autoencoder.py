@@ -11,8 +11,8 @@ import numpy as np
 import scipy
 
 from features.arrays import Columns, Floats, Integers
-from features.dataset import VisitData
 from features.matrices import Sparse, scale_rows
+from features.visit_data import VisitData
 from solution.predictor import Context, Predict
 from solution.settings import Range
 from solution.visits.ease import popular_columns

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from features.arrays import Floats
-from features.dataset import VisitData
+from features.visit_data import VisitData
 from solution.predictor import Context, Explained, Predict
 from solution.trees import Trees
 from solution.visits.tabular import TRAINING_CELLS, Cells

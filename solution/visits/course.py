@@ -10,8 +10,9 @@ from typing import Annotated
 import scipy.sparse as sp
 
 from features.arrays import Floats
-from features.dataset import VisitData
-from features.matrices import Sparse, truncated_svd, unit_rows
+from features.matrices import Sparse, identity, unit_rows
+from features.svd import truncated_svd
+from features.visit_data import VisitData
 from solution.predictor import Context, Predict
 from solution.settings import Range
 
@@ -37,14 +38,14 @@ def latent_factors(visits: Sparse, axes: Floats) -> Floats:
 class UserUser:
     def fit(self, data: VisitData, context: Context) -> Predict:
         # The scores of single visits add up, which spares the users-by-users matrix.
-        weights = user_user(_single_visits(data), data.visible, Sparse(data.target))
+        weights = user_user(identity(data.visible.shape[1]), data.visible, Sparse(data.target))
         return lambda visits: unit_rows(visits) @ weights
 
 
 @dataclass(frozen=True)
 class ItemItem:
     def fit(self, data: VisitData, context: Context) -> Predict:
-        cosines = item_item(_single_visits(data), data.visible, Sparse(data.target))
+        cosines = item_item(identity(data.visible.shape[1]), data.visible, Sparse(data.target))
         return lambda visits: visits @ cosines
 
 
@@ -70,7 +71,3 @@ class TruncatedSvd:
 def whole_matrix(data: VisitData) -> Sparse:
     """The known users' rows as in their file, the erased columns first."""
     return sp.hstack([Sparse(data.target), data.visible], format="csr")
-
-
-def _single_visits(data: VisitData) -> Sparse:
-    return sp.eye_array(data.visible.shape[1], dtype=data.visible.dtype, format="csr")

@@ -8,8 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from features.arrays import Floats, Integers
-from features.dataset import VisitData
-from features.matrices import Sparse, scale_rows, truncated_svd, unit_rows
+from features.matrices import Sparse, scale_rows, unit_rows
+from features.svd import directions, truncated_svd
+from features.visit_data import VisitData
 from solution.predictor import Context, Predict
 from solution.settings import Range
 
@@ -106,8 +107,7 @@ def _kernel(known: Sparse, landmarks: int, seed: int) -> Callable[[Sparse], Floa
     axes = truncated_svd(unit_rows(known), KERNEL_RANK, seed)[2]
 
     def direction(visits: Sparse) -> Floats:
-        points = visits @ axes.T
-        return np.asarray(points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-6))
+        return directions(visits @ axes.T)
 
     chosen = known[np.random.default_rng(seed).permutation(known.shape[0])[:landmarks]]
     anchors = direction(chosen)

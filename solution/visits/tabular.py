@@ -6,8 +6,8 @@ import polars as pl
 from features.arrays import Columns, Flags, Floats
 from features.builders.assemble import build_features
 from features.columns import ITEM, USER
-from features.dataset import VisitData
 from features.matrices import Sparse
+from features.visit_data import VisitData
 from solution.predictor import Context, Learn, Predict, Regress
 from solution.visits.ease import Ease
 from validation.sampling import fewer_misses

@@ -7,7 +7,6 @@ from features.builders.assemble import pair_features
 from features.builders.groups import COLUMN_GROUPS
 from features.dataset import Dataset
 from features.ids import Ids
-from features.read import files
 from features.sides import Field, Sides
 from features.yelp.fields import FIVE_STARS
 from features.yelp.sides import read_sides
@@ -29,7 +28,7 @@ def write(tmp_path):
 
 @pytest.fixture(params=[1 << 20, 7], ids=["one block", "many blocks"])
 def any_block_size(request, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_CHARACTERS", request.param)
+    monkeypatch.setattr("features.read.text.BLOCK_CHARACTERS", request.param)
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from features.builders.groups import RATING_BUILDERS
-from features.dataset import VisitData
 from features.scale import Scale
+from features.visit_data import VisitData
 from podium.competitions import COMPETITIONS
 from podium.options import Options
 from solution.fits import Fit, answer, run_fit

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from features.dataset import VisitData
 from features.matrices import Sparse
+from features.visit_data import VisitData
 from solution.implicit_als import ImplicitAls
 from solution.predictor import Context
 

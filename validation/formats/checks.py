@@ -6,7 +6,7 @@ from typing import Final, Protocol
 
 import numpy as np
 
-from features.errors import InputError
+from features.errors import InputError, reading
 from features.read.lines import quoted
 
 PLAIN_DECIMAL: Final = r"^-?[0-9]+(?:\.[0-9]+)?$"
@@ -38,10 +38,8 @@ def require_shape(predictions: np.ndarray, shape: tuple[int, ...]) -> None:
 
 def read_bytes(path: Path) -> bytes:
     """The bytes as a grader sees them: the readers of input would forgive too much."""
-    try:
+    with reading(path):
         return path.read_bytes()
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
 
 
 def read_lines(path: Path, line_end: str = "\n", final_newline: bool = True) -> list[str]:

@@ -16,10 +16,11 @@ from features.folder.reading import pairs_source
 from features.folder.settings import TOML
 from features.folder.source import Source
 from features.folder.top_k import read_users
-from features.read.files import encoding_of, open_bytes
+from features.read.files import open_bytes
 from features.read.header import Header
 from features.read.lines import LINE, quoted
 from features.read.table import TableFile
+from features.read.text import encoding_of
 from features.tables import Names
 from validation.formats.checks import Format
 from validation.formats.lists import IdLists

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from features.errors import InputError
-from features.read.files import read_text, require_size
+from features.read.files import require_size
 from features.read.lines import is_parquet, quoted
 from features.read.matrix import read_matrix
+from features.read.text import read_text
 from validation.formats.checks import LINE_END, FormatError, count_fault, read_lines, require_shape
 
 

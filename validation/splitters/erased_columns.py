@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from features.arrays import Flags, Floats, Integers
-from features.dataset import VisitData
 from features.duplicates import twins
+from features.visit_data import VisitData
 from validation.matching import Matching
 from validation.sampling import k_fold, random_rows
 from validation.splitters.splitter import FOLDS, HOLDOUT_SEED, Fold, Splitter, among_rest

@@ -8,15 +8,8 @@ from features.builders.top_k.distances import distances, members_of, standardise
 from features.columns import ITEM, PAIR, USER
 from features.dataset import per_dataset
 from features.log import Log
-from features.matrices import (
-    Sparse,
-    csr_arrays,
-    damped,
-    directions,
-    leading_axes,
-    mean_rows,
-    normalised,
-)
+from features.matrices import Sparse, csr_arrays, damped, mean_rows, normalised
+from features.svd import directions, leading_axes
 
 # Over the item's users, by the items that they share with this one: how many share any, how many
 # are shared, and the sum, the sum of squares and the maximum of the cosines and of a walk's flow.

@@ -14,8 +14,7 @@ from features.matrices import Sparse, mean_rows, paired_dots, scale_columns, uni
 from features.places import places
 from features.sides import CATEGORY, GRAPH, NUMBER, TAGS, Field
 
-# What counts as near: a few kilometres, or a quarter of a standard deviation.
-NEAR_KM, NEAR_DEVIATIONS = 4.0, 0.25
+NEAR_DEVIATIONS = 0.25
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def _spaces(data: Log, side: str) -> dict[str, tuple[Floats, np.ndarray, Sparse]
     numbers = {f.column: sides.column(f).cast(pl.Float64) for f in sides.select(side, NUMBER)}
     spaces = {name: _deviations(values) for name, values in numbers.items()}
     if (points := places(sides, side)) is not None:
-        spaces["place"] = points / NEAR_KM
+        spaces["place"] = points
     known = {name: np.isfinite(points.sum(axis=1)) for name, points in spaces.items()}
     return {
         name: (

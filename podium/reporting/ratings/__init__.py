@@ -5,12 +5,11 @@ from features.columns import PAIR
 from features.dataset import Data, Dataset
 from features.yelp.sides import YelpSides
 from podium.competitions.competition import Split
-from podium.reporting import worst
 from podium.reporting.content import Block, Omitted
 from podium.reporting.findings import Findings
 from podium.reporting.groupings import COLD, Grouping
 from podium.reporting.ratings import data as description
-from podium.reporting.ratings import errors, trust
+from podium.reporting.ratings import errors, trust, worst
 from podium.reporting.ratings.bands import Bands, counted
 from validation.metrics import COVERAGE
 
@@ -44,7 +43,7 @@ def blocks(findings: Findings) -> dict[str, list[Block]]:
             segments.append(Omitted("Coverage", "it is defined for a user's last review only"))
     return {
         "Segments": segments,
-        "Errors": [*errors.errors(findings, data), *worst.ratings(findings, data)],
+        "Errors": [*errors.errors(findings, data), *worst.tables(findings, data)],
         "Trust": [*totals, trust.withheld(findings, data), trust.unmatched(findings, data)],
         "The data": [
             *description.missing_values(data),

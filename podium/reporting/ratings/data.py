@@ -58,16 +58,11 @@ def _labelled(data: Dataset, side: str) -> dict[tuple[str, str], pl.DataFrame]:
     sides = data.sides
     fields = [f for f in sides.select(side, CATEGORY, TAGS, NUMBER) if REPORT in f.uses]
     numbers = [field for field in fields if sides.type_of(field) == NUMBER]
-    flags = [f for f in numbers if sides.column(f).cast(pl.Float64).is_in([0.0, 1.0]).all()]
+    flags = [field for field in sides.flags(side) if field in numbers]
     alone = flags if len(flags) == 1 else []
     found = {(side, f.column): sides.labels(f) for f in fields if f not in numbers or f in alone}
     if len(flags) > 1:
-        found[side, f"{side} flag"] = pl.concat(
-            sides.labels(flag)
-            .filter(pl.col(LABEL).cast(pl.Boolean))
-            .with_columns(pl.lit(flag.column).alias(LABEL))
-            for flag in flags
-        )
+        found[side, f"{side} flag"] = pl.concat(map(sides.flagged, flags))
     return found
 
 

@@ -1,25 +1,22 @@
 """The parts of the report that only `visits` has."""
 
 from features.arrays import Integers
-from features.dataset import Data, VisitData
+from features.dataset import Data
+from features.visit_data import VisitData
 from podium.competitions.competition import Split
-from podium.reporting import worst
 from podium.reporting.content import Block, Note, Omitted
 from podium.reporting.findings import Findings
-from podium.reporting.groupings import COLD, Grouping
+from podium.reporting.groupings import Grouping, by_history
 from podium.reporting.visits import data as description
-from podium.reporting.visits import scores
-from validation.segments import ACTIVITY_NAMES, by_activity
+from podium.reporting.visits import scores, worst
 
 
 def groupings(split: Split) -> list[Grouping]:
-    def codes(data: Data, rows: Integers) -> Integers:
-        visits = data.unlabelled[rows].sum(axis=1)
-        return (by_activity(visits) + 1) * (visits > 0)
+    def visits(data: Data, rows: Integers) -> Integers:
+        return data.unlabelled[rows].sum(axis=1)
 
-    both = codes(split.train, split.validation.rows), codes(split.final, split.test.rows)
-    caption, names = "Cold means no visible visit.", (COLD, *ACTIVITY_NAMES)
-    return [Grouping("users", "visible visits", "Visible visits", caption, names, *both)]
+    caption = "Cold means no visible visit."
+    return [by_history(split, visits, "visible visits", "Visible visits", caption)]
 
 
 def blocks(findings: Findings) -> dict[str, list[Block]]:
@@ -30,7 +27,7 @@ def blocks(findings: Findings) -> dict[str, list[Block]]:
     return {
         "Verdict": [*scores.course_points(findings)],
         "Segments": [*scores.by_popularity(findings, data)],
-        "Errors": [*scores.errors(findings), *worst.visits(findings)],
+        "Errors": [*scores.errors(findings), *worst.tables(findings)],
         "Trust": [
             Note("Withheld", erased),
             Omitted("Profile totals and ids without a profile", "this task has no profiles"),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from features.dataset import VisitData
-from features.read.files import find
+from features.read.finding import find
 from features.read.matrix import read_names
+from features.visit_data import VisitData
 from podium.reporting.content import Bars, Block, Omitted
 from podium.reporting.shares import spread
 

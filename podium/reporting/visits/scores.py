@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from features.arrays import Floats
-from features.dataset import VisitData
+from features.visit_data import VisitData
 from podium.display.phrases import interval
 from podium.experiments.configuration import STACK
 from podium.reporting.calibration import calibration

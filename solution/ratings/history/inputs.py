@@ -10,7 +10,8 @@ from features.arrays import Columns, Floats, Integers
 from features.builders.priors import prior_blocks
 from features.columns import DAY, ITEM, PAIR, USER
 from features.dataset import Dataset
-from features.matrices import Sparse, embed
+from features.matrices import Sparse
+from features.svd import embed
 from features.yelp.totals import hidden_ratings, uses_totals
 from solution.ratings.history.tokens import Tokens
 

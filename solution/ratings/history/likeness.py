@@ -5,13 +5,12 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-import scipy.sparse as sp
 
 from features.arrays import Floats, Integers
 from features.builders.priors import prior_fields, tastes
 from features.compiled import compiled
 from features.dataset import Dataset
-from features.matrices import Sparse, csr_arrays, unit_rows
+from features.matrices import Sparse, csr_arrays, identity, unit_rows
 from features.places import places
 from features.sides import CATEGORY, GRAPH, TAGS
 
@@ -20,7 +19,6 @@ Likeness: TypeAlias = Callable[[Integers, Integers], Floats]
 
 TASTE_RANK = 32
 MOST_FIELDS = 6
-NEAR_KM = 4.0
 
 
 def likenesses(data: Dataset, side: str, groups: Collection[str], seed: int) -> Iterator[Likeness]:
@@ -34,7 +32,7 @@ def likenesses(data: Dataset, side: str, groups: Collection[str], seed: int) -> 
         if sides.type_of(field) == GRAPH:
             yield partial(_links, sides.matrix(field))
     if (points := places(sides, side, groups)) is not None:
-        yield partial(_closeness, (points / NEAR_KM).astype(np.float32))
+        yield partial(_closeness, points.astype(np.float32))
 
 
 def _cosines(rows: Sparse, own: Integers, others: Integers) -> Floats:
@@ -42,7 +40,7 @@ def _cosines(rows: Sparse, own: Integers, others: Integers) -> Floats:
 
 
 def _links(graph: Sparse, own: Integers, others: Integers) -> Floats:
-    codes = Sparse(sp.eye_array(graph.shape[0]))
+    codes = identity(graph.shape[0])
     return _dots(csr_arrays(graph), csr_arrays(codes), graph.shape[1], own, others)
 
 

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from features.errors import InputError
-from features.read import files
-from features.read.files import find, read_text, text_blocks
+from features.read.finding import find
+from features.read.text import read_text, text_blocks
 
 
 @pytest.mark.parametrize(
@@ -82,8 +82,8 @@ def test_a_bad_byte_far_down_is_located(write, byte, encoding):
 
 
 def test_an_endless_line_is_refused(write, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 10)
-    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 20)
+    monkeypatch.setattr("features.read.text.BLOCK_CHARACTERS", 10)
+    monkeypatch.setattr("features.read.text.MAX_LINE_CHARACTERS", 20)
     with pytest.raises(InputError, match="line 2: is too long"):
         list(text_blocks(write("user.json", "{}\n" + "x" * 99)))
 
@@ -105,5 +105,6 @@ def test_archives_must_be_unpacked(tmp_path, write):
 
 
 def test_finding_files_imports_nothing_heavy():
-    code = "import sys, features.read.files; assert not {'polars', 'numpy'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+    code = "import sys, features.read.finding, features.read.text"
+    check = "assert not {'polars', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", f"{code}; {check}"], check=True)

@@ -12,6 +12,7 @@ import pytest
 import podium
 from features.errors import InputError
 from features.read import files, matrix, table
+from features.read.finding import find
 from features.read.matrix import read_matrix
 from features.yelp.ratings import read_pairs, read_ratings, read_reviews
 
@@ -34,10 +35,22 @@ def in_parts(folder, rows, form):
 )
 def test_part_files_are_one_table_and_a_fault_names_its_part(tmp_path, form, place):
     folder = in_parts(tmp_path / "yelp_train", ROWS, form)
-    assert files.find(tmp_path, "yelp_train") == folder
+    assert find(tmp_path, "yelp_train") == folder
     assert read_pairs(folder)["user_id"].to_list() == ["a", "b", "c"]
     with pytest.raises(InputError, match=rf"part-00001\.{form}{place}: stars is '9"):
         read_ratings(folder)
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_each_part_is_read_by_its_own_header(tmp_path, form):
+    folder = in_parts(tmp_path / "train", ROWS, form)
+    second = folder / f"part-00001.{form}"
+    getattr(ROWS[2:, ::-1], WRITERS[form])(second)
+    rows = pl.concat(table.TableFile.open(folder, ["user_id"]).blocks(["user_id", "stars"]))
+    assert rows["user_id"].to_list() == ["a", "b", "c"]
+    getattr(ROWS[2:, 1:], WRITERS[form])(second)
+    with pytest.raises(InputError, match=r"part-00001.* has no column user_id"):
+        read_pairs(folder)
 
 
 def test_a_described_folder_in_parts_is_the_same_and_a_new_part_is_seen(copy_of, quick):

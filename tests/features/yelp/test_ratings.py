@@ -10,7 +10,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from features.errors import InputError
-from features.read import files
 from features.yelp.ratings import read_pairs, read_ratings, read_reviews
 
 HEADER = "user_id,business_id,stars\n"
@@ -58,7 +57,7 @@ def test_parquet_faults_name_the_row_or_the_file(tmp_path, write):
     pl.DataFrame({"user_id": ["a", "b"], "business_id": "c", "stars": [1, 9]}).write_parquet(path)
     with pytest.raises(InputError, match="row 2: stars is '9'"):
         read_ratings(path)
-    with pytest.raises(InputError, match="no column named date"):
+    with pytest.raises(InputError, match="header that names date"):
         read_reviews(path)
     with pytest.raises(InputError, match="cannot be read"):
         read_ratings(write("cut.parquet", path.read_bytes()[:-20]))
@@ -196,7 +195,7 @@ def test_quoted_text_survives_any_block_boundary(write, texts, block):
     csv.writer(out).writerows([[*REVIEW, "text"], *([*REVIEW.values(), text] for text in texts)])
     bad_line = out.getvalue().count("\n") + 1
     kept = [text.strip() or None for text in texts]
-    with mock.patch.object(files, "BLOCK_CHARACTERS", block):
+    with mock.patch("features.read.text.BLOCK_CHARACTERS", block):
         assert read_reviews(write("reviews.csv", out.getvalue()), 9)["text"].to_list() == kept
         with pytest.raises(InputError, match=f"line {bad_line}: stars"):
             read_reviews(write("reviews.csv", out.getvalue() + "a,b,0,2018-05-29,x"))

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from features.dataset import VisitData
 from features.matrices import Sparse
+from features.visit_data import VisitData
 from solution.predictor import Context
 from solution.training import step
 from solution.visits.autoencoder import Autoencoder

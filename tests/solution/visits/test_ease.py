@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from features.dataset import VisitData
 from features.matrices import Sparse
+from features.visit_data import VisitData
 from solution.visits.ease import Ease
 
 

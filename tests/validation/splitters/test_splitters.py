@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from features.dataset import VisitData
 from features.matrices import Sparse
+from features.visit_data import VisitData
 from validation.splitters.after_date import AfterDate
 from validation.splitters.choice import splitter_for
 from validation.splitters.cold_start import ColdStart

@@ -1,60 +1,19 @@
-"""The parts of the report that only top-k tasks have."""
-
-from collections.abc import Iterator
+"""What the lists hold: how many of the answers, and how much of the catalogue."""
 
 import numpy as np
 
 from features.arrays import Floats, Integers
-from features.columns import USER
-from features.dataset import Data
-from features.folder.settings import cutoff_of
 from features.log import Log
-from podium.competitions.competition import Split
-from podium.reporting import worst
-from podium.reporting.content import Bars, Block, Lines, Note, Table
+from podium.reporting.content import Bars, Block, Lines, Table
 from podium.reporting.findings import Findings
-from podium.reporting.groupings import COLD, Grouping
-from podium.reporting.shares import spread
 from validation.ranking import hits
-from validation.segments import ACTIVITY_NAMES, by_activity
 
 # Items from the most popular down, cut where they have had these shares of all interactions.
 BANDS = {"head": 0.2, "upper middle": 0.5, "lower middle": 0.8, "tail": 1.0}
 UNSEEN = "never taken"
 
 
-def groupings(split: Split) -> list[Grouping]:
-    def codes(data: Data, rows: Integers) -> Integers:
-        items = _log(data).activity[data.unlabelled[USER].to_numpy()[rows]]
-        return (by_activity(items) + 1) * (items > 0)
-
-    both = codes(split.train, split.validation.rows), codes(split.final, split.test.rows)
-    caption, names = "Cold means no interaction to go on.", (COLD, *ACTIVITY_NAMES)
-    return [Grouping("users", "items", "Items in the user's history", caption, names, *both)]
-
-
-def blocks(findings: Findings) -> dict[str, list[Block]]:
-    k = cutoff_of(findings.pipeline.metric.name)
-    assert k, "the kind decides the type of its metric"
-    withheld = "Each scored user's answers, from every fit and feature that ranks for them."
-    return {
-        "Leaderboard": [_candidates(findings)],
-        "Errors": [
-            _by_popularity(findings, k),
-            _coverage(findings, k),
-            *worst.lists(findings, _log(findings.split.train), k),
-        ],
-        "Trust": [Note("Withheld", withheld)],
-        "The data": [*_describe(_log(findings.split.final))],
-    }
-
-
-def _log(data: Data) -> Log:
-    assert isinstance(data, Log), "the kind decides the type of its data"
-    return data
-
-
-def _candidates(findings: Findings) -> Block:
+def candidates(findings: Findings) -> Block:
     answers, weights = findings.truth, findings.cases.weights
 
     def recall(lists: Floats) -> tuple[Floats, Floats]:
@@ -72,8 +31,8 @@ def _candidates(findings: Findings) -> Block:
     )
 
 
-def _by_popularity(findings: Findings, k: int) -> Block:
-    popularity = _log(findings.split.train).popularity
+def by_popularity(findings: Findings, log: Log, k: int) -> Block:
+    popularity = log.popularity
     order, bands = np.argsort(-popularity, kind="stable"), np.empty(len(popularity), int)
     before = (popularity[order].cumsum() - popularity[order]) / popularity.sum()
     bands[order] = np.searchsorted(list(BANDS.values()), before, "right")
@@ -95,8 +54,8 @@ def _by_popularity(findings: Findings, k: int) -> Block:
     )
 
 
-def _coverage(findings: Findings, k: int) -> Block:
-    log, rows = _log(findings.split.train), []
+def coverage(findings: Findings, log: Log, k: int) -> Block:
+    rows = []
     lists = {name: each.decisions for name, each in findings.contenders.items()}
     for name, decisions in lists.items():
         items = _listed(decisions, k)
@@ -114,9 +73,3 @@ def _coverage(findings: Findings, k: int) -> Block:
 
 def _listed(lists: np.ndarray, k: int) -> Integers:
     return lists[:, :k][lists[:, :k] >= 0]
-
-
-def _describe(log: Log) -> Iterator[Block]:
-    caption = "In the whole log. A repeated pair counts once."
-    yield spread(log.activity[log.activity > 0], "users", "items", caption)
-    yield spread(log.popularity[log.popularity > 0], "items", "users", caption)
