@@ -11,7 +11,8 @@ BUCKETS = 2**18
 
 def with_words(table: pl.DataFrame) -> pl.DataFrame:
     """Replace the text column by its words. A negation is kept together with the word after it."""
-    tokens = pl.col(TEXT).str.to_lowercase().str.extract_all(r"(?:(?:not|never|no) )?[\w']{2,}")
+    text = pl.col(TEXT).str.normalize().str.to_lowercase()
+    tokens = text.str.extract_all(r"(?:(?:not|never|no) )?[\w']{2,}")
     hashed = tokens.list.eval((pl.element().hash(seed=0) % BUCKETS).cast(pl.Int32))
     return table.with_columns(hashed.list.unique(maintain_order=True).alias(WORDS)).drop(TEXT)
 

@@ -236,7 +236,8 @@ def score(
     """Score any tool's `file` by a file or folder of answers, or compare it `against` another."""
     from podium.commands.score import score
 
-    return score(to_path(file), to_path(truth), Options(task, metric=metric), _optional(against))
+    options = Options.of(task=task, metric=metric)
+    return score(to_path(file), to_path(truth), options, _optional(against))
 
 
 def blend(

@@ -112,6 +112,8 @@ class Options:
         given["predictors"] = _words(name for name in lineup if isinstance(name, str))
         if isinstance(predictors, Sequence):
             given["predictors"] += tuple(own)
+        if isinstance(given.get("metric"), str):
+            given["metric"] = given["metric"].lower()
         given["without"] = _words(_several(given.get("without")))
         if not 0 <= (seed := given.get("seed", 0)) <= MOST_SEED:
             raise InputError(f"the seed must be from 0 to {MOST_SEED}, and is {seed}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from features.read.cells import only
 from validation.cases import Cases
 from validation.metrics import Metric
 from validation.ranking import ranking_metrics
-from validation.submissions import read_lists
+from validation.submissions import lists_column, read_lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +68,15 @@ def holds_ranked(path: Path) -> bool:
     """Whether its rows end in lists, or are pairs with a rank."""
     with suppress(InputError):  # Whoever reads it in earnest names the fault.
         source = Source.open(path, Section(), None)
-        others = source.without_last().columns
-        if source.columns.named("rank") and source.columns.has(ITEM):
-            return set(source.columns.usual(RATING)) <= {"score"}
-        # Beside ratings or items, a last column of words is a date or a review.
-        is_described = others.usual(RATING) or others.has(ITEM)
-        return bool(others.names) and not is_described and holds_lists(source.file.last_cells)
+        columns = source.columns
+        if columns.named("rank") and columns.has(ITEM):
+            return set(columns.usual(RATING)) <= {"score"}
+        # Beside ratings or items, a column of words is a date or a review.
+        lists = lists_column(source, columns.usual(USER))
+        others = replace(columns, names=[name for name in columns.names if name != lists])
+        if columns.has(RATING) or others.usual(RATING) or others.has(ITEM) or not others.names:
+            return False
+        return holds_lists(next(source.file.blocks([lists]))[lists])
     return False
 
 

@@ -1,6 +1,6 @@
 """Reads a finished submission from any tool, in any spelling, in the order of the test rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,7 +12,7 @@ from features.columns import ITEM, ITEM_ID, USER, USER_ID
 from features.errors import InputError
 from features.folder.id_lists import holds_lists, split_lists
 from features.folder.predictions import RowKeys
-from features.folder.roles import is_index
+from features.folder.roles import NOUNS, is_index, words
 from features.folder.settings import Section
 from features.folder.source import Source
 from features.folder.values import Bounds, id_text, numbers
@@ -22,6 +22,7 @@ from features.read.lines import quoted
 from features.read.matrix import read_matrix
 
 Reader: TypeAlias = Callable[[Path], np.ndarray]
+_LISTS = {"list", "prediction", "predictions", "recommendations", *(f"{n}s" for n in NOUNS[ITEM])}
 
 
 def submitted_ratings(rows: pl.DataFrame, keys: RowKeys, bounds: Bounds, path: Path) -> Floats:
@@ -61,13 +62,23 @@ def read_lists(path: Path, like: Mapping[str, str]) -> pl.DataFrame:
         if ranks := paired.columns.named("rank"):
             return paired.read().sort(numbers(paired.cells(ranks)[:, -1]), maintain_order=True)
         return paired.read()
-    *others, last = (name for name in source.file.columns if not is_index(name))
-    if (user := paired.roles.columns.get(USER, others[0] if len(others) == 1 else None)) is None:
-        raise InputError.at(path, None, "needs a header, a user column, and the lists in its last")
+    user = paired.roles.columns.get(USER)
+    last = lists_column(source, [user] if user else [])
+    others = [name for name in source.file.columns if name != last and not is_index(name)]
+    if (user := user or (others[0] if len(others) == 1 else None)) is None:
+        raise InputError.at(path, None, "needs a header, a user column, and a column of lists")
     rows = source.with_id(USER, user).read()
     rows = rows.with_columns(split_lists(source.cells([last])[last]).alias(ITEM_ID))
     rows = rows.unique(USER_ID, keep="first", maintain_order=True).explode(ITEM_ID)
     return rows.with_columns(id_text(rows[ITEM_ID]))
+
+
+def lists_column(source: Source, users: Collection[str]) -> str:
+    """The last that is named for lists, or else the last."""
+    names = [name for name in source.file.columns if name not in users and not is_index(name)]
+    if not names:
+        raise InputError.at(source.path, None, "has no column of lists")
+    return ([name for name in names if _LISTS.intersection(words(name))] or names)[-1]
 
 
 def _require_all(path: Path, is_given: Flags) -> None:

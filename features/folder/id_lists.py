@@ -48,7 +48,9 @@ class Spelling:
 
 
 def holds_lists(cells: pl.Series) -> bool:
-    return bool(cells.head(20).str.strip_chars().str.contains(_LIST).any())
+    """Among decimals, a cell of several words is a slip."""
+    top = cells.head(20).str.strip_chars()
+    return bool(top.str.contains(_LIST).any() and not top.str.contains(r"^-?\d+\.\d+$").any())
 
 
 def split_lists(cells: pl.Series) -> pl.Series:

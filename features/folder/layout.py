@@ -10,7 +10,15 @@ from features.errors import InputError
 from features.folder.id_lists import holds_lists
 from features.folder.listing import Listing, list_folder
 from features.folder.roles import words
-from features.folder.settings import MOST_LISTED, TOML, Holdout, Settings, cutoff_of, read_settings
+from features.folder.settings import (
+    MOST_LISTED,
+    TOML,
+    Holdout,
+    Settings,
+    cutoff_of,
+    read_settings,
+    settings_file,
+)
 from features.folder.side_files import find_sides
 from features.folder.source import Source, open_queries
 from features.folder.top_k import asks_for_lists, list_length, user_sources
@@ -40,7 +48,7 @@ class Layout:
     @property
     def files(self) -> list[Path]:
         """Every file that a run reads."""
-        toml = [path for path in [self.folder / TOML] if path.exists()]
+        toml = [path for path in [settings_file(self.folder)] if path.exists()]
         tables = (source.path for table in self.sources.values() for source in table)
         return [*toml, *(part for path in tables for part in parts_of(path))]
 
@@ -51,7 +59,7 @@ class Layout:
 
 def describe(folder: Path, test: Path | None = None) -> Layout:
     """`test` replaces the folder's test table, and a sample that goes with that."""
-    settings = read_settings(folder / TOML)
+    settings = read_settings(settings_file(folder))
     listing = list_folder(folder, settings)
     listing.tables["train"] = listing.tables["train"] or _unnamed_train(folder, listing, settings)
     for table in ("train", "valid", "test", "sample"):

@@ -7,7 +7,7 @@ from typing import Final
 
 from features.errors import InputError, reading
 from features.folder.roles import NOUNS, is_index, words
-from features.folder.settings import TOML, Settings
+from features.folder.settings import TOML, Settings, settings_file
 from features.folder.source import Source
 from features.read.finding import parts_of, table_name
 
@@ -35,12 +35,13 @@ class Listing:
 
 def list_folder(folder: Path, settings: Settings) -> Listing:
     listing = Listing({table: [] for table in settings.sections}, [], {})
+    toml = settings_file(folder)
     for table, section in settings.sections.items():
         for name in [section.file] if isinstance(section.file, str) else section.file or []:
             if not ((folder / name).exists() and parts_of(folder / name)):
-                raise InputError.at(folder / TOML, None, f"{table}.file: there is no file {name}")
+                raise InputError.at(toml, None, f"{table}.file: there is no file {name}")
             listing.tables[table].append(folder / name)
-    stated = {folder / TOML, *(path for paths in listing.tables.values() for path in paths)}
+    stated = {toml, *(path for paths in listing.tables.values() for path in paths)}
     with reading(folder):
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     # Beside train_submissions.csv, test_submissions.csv is the test table.

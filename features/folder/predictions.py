@@ -19,7 +19,7 @@ SWAPPED = "the two id columns are swapped"
 
 _PREDICTED = ("prediction", "predictions", "predicted", "pred")
 # Kaggle's solution files end in whether a row counts for the public leaderboard.
-_NO_VALUE = ("usage",)
+_NO_VALUE = ("usage", "id", "rowid")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,9 @@ def open_scored(
     source = Source.open(path, section, None, [*like.values(), *split, *_PREDICTED])
     pair = source.with_roles(["user", "item"], like, split).roles
     rest = [
-        n for n in source.columns.names if n not in pair.used and column_key(n) not in _NO_VALUE
+        name
+        for name in source.columns.names
+        if name not in pair.used and column_key(name) not in _NO_VALUE
     ]
     if not rest:
         raise InputError.at(

@@ -1,13 +1,13 @@
 """competition.toml: what a folder's files do not say for themselves."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Final, Literal, TypeAlias
 
 import polars as pl
 
-from features.errors import InputError
+from features.errors import InputError, reading
 from features.read.text import read_toml
 
 TOML: Final = "competition.toml"
@@ -67,6 +67,15 @@ def cutoff_of(metric: str | None) -> int | None:
     return int(found[1]) if found and int(found[1]) <= MOST_LISTED else None
 
 
+def settings_file(folder: Path) -> Path:
+    """It need not exist. Windows takes any capitals for the same name, and Notepad adds `.txt`."""
+    with reading(folder):
+        found = sorted(p for p in folder.iterdir() if p.name.lower() in (TOML, f"{TOML}.txt"))
+    if len(found) > 1:
+        raise InputError.at(folder, None, f"has both {found[0].name} and {found[1].name}; keep one")
+    return found[0] if found else folder / TOML
+
+
 def read_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
@@ -80,6 +89,7 @@ def read_settings(path: Path) -> Settings:
         is_unknown = first["type"] == "unexpected_keyword_argument"
         cause = f"has an unknown key, {key}" if is_unknown else f"{key}: {first['msg'].lower()}"
         raise InputError.at(path, None, cause) from error
+    settings = replace(settings, metric=settings.metric and settings.metric.lower())
     if fault := _fault(settings):
         raise InputError.at(path, None, fault)
     return settings

@@ -19,6 +19,7 @@ from features.tables import SideTable
 
 # With more rows than this to an id, a table lists events or links, and is not one of profiles.
 MAX_ROWS_AN_ID = 1.5
+_SUMS = r"(?i)^((grand )?totals?|sum|average):?$"
 
 
 def read_side(
@@ -33,11 +34,16 @@ def read_side(
             raise with_remedy(error, role) from error
         if rows is None:
             summary.append(f"{source.path.name}: passed over, as it has many rows for each {role}.")
-        elif len(rows) and not rows[key].is_in(known.implode()).any():
-            cause = no_match(role, rows[key][0], known.sort()[0])
+        elif not rows[key].is_in(known.implode()).any():
+            cause = no_match(role, rows[key][0], known.sort()[0]) if len(rows) else "has no rows"
             raise with_remedy(InputError.at(source.path, None, cause), role)
         else:
-            parts[source.path.name] = rows
+            # A spreadsheet's last row of sums would be an outlier, and an item to recommend.
+            is_sum = rows[key].str.contains(_SUMS) & ~rows[key].is_in(known.implode())
+            parts[source.path.name] = rows.filter(~is_sum)
+            summary += [
+                f"{source.path.name}: the row {n} is no {role}." for n in rows[key].filter(is_sum)
+            ]
     if not parts:
         return None, summary
     # Files with the same columns are parts of one table. The others add columns to it.

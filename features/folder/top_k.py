@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import polars as pl
 
@@ -42,6 +43,9 @@ def user_sources(
     for sample in sources["sample"]:
         if sample.roles.has_pair or not sample.columns.names:
             cause = "must have a row for each user: the user's id, and then the list in one cell"
+            raise InputError.at(sample.path, None, cause)
+        if replace(sample.columns, names=sample.file.columns[-1:]).has("user", like.get("user")):
+            cause = f"must end in its lists, but ends in {sample.file.columns[-1]}"
             raise InputError.at(sample.path, None, cause)
     if not tests and settings.test.file is None:
         tests = _unnamed_tests(listing, like)

@@ -15,12 +15,11 @@ COLUMNS: Final = {"user": USER_ID, "item": ITEM_ID, "rating": RATING, "time": TI
 
 # 1970 and 2100, as a spreadsheet counts days.
 _SPREADSHEET_DAYS = (25569, 73051)
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M:%S %p")
 _DATE_FORMATS = (
     *TIME_FORMATS,
     "%Y-%m-%d %H:%M:%S%.f UTC",
-    "%d-%b-%Y",
-    "%d %B %Y",
-    "%B %d, %Y",
+    *(day + clock for day in ("%d-%b-%Y", "%d %B %Y", "%B %d, %Y") for clock in _CLOCKS),
     "%a %b %d %H:%M:%S %z %Y",
 )
 
@@ -35,7 +34,7 @@ def id_text(values: pl.Series) -> pl.Series:
     text = values.cast(pl.String).str.strip_chars()
     if text.str.ends_with(".0").all() and text.str.contains(r"^-?\d+\.0$").all():
         return text.str.strip_suffix(".0")
-    is_unusable = text.str.contains(rf"[\x00-\x1f]|^({SPREADSHEET_ERRORS}|)$")
+    is_unusable = text.str.contains(rf"[\x00-\x1f]|^({SPREADSHEET_ERRORS}|```|)$")
     return only(text, ~is_unusable) if is_unusable.any() else text
 
 
@@ -61,9 +60,8 @@ def _year_last(text: pl.Series, unknown: pl.Series) -> pl.Series:
     """Dates such as 25/12/1995, if the column shows whether the day or the month comes first."""
     text = text.str.replace(r"^(\d\d?)[ .-](\d\d?)(?:[.-]|, )", "$1/$2/")
     text = only(text, text.str.contains(r"^\d\d?/\d\d?/\d{4}\b"))
-    clocks = ("", " %H:%M", " %H:%M:%S", " %I:%M:%S %p")
     readings = (
-        fill_dates(unknown, text, [day + clock for clock in clocks])
+        fill_dates(unknown, text, [day + clock for clock in _CLOCKS])
         for day in ("%d/%m/%Y", "%m/%d/%Y")
     )
     worse, better = sorted(readings, key=pl.Series.count)
@@ -78,8 +76,9 @@ def _times(values: pl.Series) -> pl.Series:
     if count.count() and count.is_between(19000101, 21001231).all():
         text = count.cast(pl.Int64).cast(pl.String)
         return text.str.to_datetime("%Y%m%d", time_unit="ms", strict=False)
-    # Under another name, such numbers may as well count events.
-    if "date" in words(values.name) and count.is_between(*_SPREADSHEET_DAYS).all():
+    # Under another name, whole numbers of that size may as well count events.
+    is_days = "date" in words(values.name) or (count != count.round()).any()
+    if is_days and count.is_between(*_SPREADSHEET_DAYS).all():
         count = (count - _SPREADSHEET_DAYS[0]) * 86400
     # 1e11 is the year 5138 in seconds and 1973 in milliseconds, so the size tells the unit.
     unit = pl.when(count.abs() < 1e11).then(1000).when(count.abs() < 1e14).then(1)

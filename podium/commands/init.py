@@ -6,7 +6,7 @@ from pathlib import Path
 
 from features.errors import InputError
 from features.folder import describe, init_toml
-from features.folder.settings import TOML
+from features.folder.settings import TOML, settings_file
 from podium.competitions import COURSES, detect
 from podium.display.results import Result
 from podium.options import Options
@@ -31,7 +31,7 @@ def init(folder: Path, options: Options) -> Described:
     competition = detect(folder, options)
     if competition.name in (course.name for course in COURSES.values()):
         raise InputError.at(folder, None, f"holds {competition.name}, which needs no {TOML}")
-    layout, path = describe(folder), folder / TOML
+    layout, path = describe(folder), settings_file(folder)
     holdout = competition.split(folder, options).splitter.name
     text = init_toml(replace(layout, holdout=holdout, metric=competition.metrics[0].name))
     if written := not path.exists():

@@ -10,7 +10,7 @@ from features.columns import RATING, TIME
 from features.errors import InputError
 from features.folder import Layout, describe, read_tables
 from features.folder.reading import read_test
-from features.folder.settings import TOML
+from features.folder.settings import settings_file
 from features.log import Log
 from features.ordinary_sides import sides_of
 from features.scale import Scale
@@ -28,7 +28,7 @@ from validation.truth import folder_answers, test_keys
 
 
 def is_described(folder: Path) -> bool:
-    return (folder / TOML).is_file()
+    return settings_file(folder).is_file()
 
 
 def competition_of(layout: Layout) -> Competition:

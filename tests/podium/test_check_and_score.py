@@ -165,3 +165,28 @@ def test_heavy_libraries_wait_until_they_are_used():
 def test_a_features_file_in_the_notebooks_folder_does_not_hide_podiums_own(write, tmp_path):
     write("features.py", "raise SystemExit('the wrong module')")
     assert "features.errors" in imported_by("import podium", cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "lists", ["items,user_id\n7 8,1\n", "user_id,items,note\n1,7 8,my best try\n"]
+)
+def test_lists_are_scored_from_whichever_column_has_them(tmp_path, lists):
+    (file := tmp_path / "lists.csv").write_text(lists)
+    (truth := tmp_path / "truth.csv").write_text("user_id,item_id\n1,8\n")
+    assert podium.score(file, truth, metric="MAP@2").scores["map@2"].value == 0.5
+    assert podium.score(file, truth).metric == "map@2"
+
+
+@pytest.mark.parametrize(
+    ("mine", "answers", "message"),
+    [
+        ("Id\n1\n", "Id,rating\n1,4\n", "has no column of predictions"),
+        ("Id,rating\n1,about 4\n", "Id,rating\n1,4\n", "line 2: rating is 'about 4'"),
+        ("user_id,items\n1,7 8\n", "user_id\n1\n", "has no column of lists"),
+    ],
+)
+def test_a_file_that_lacks_its_values_gets_no_score(tmp_path, mine, answers, message):
+    (file := tmp_path / "mine.csv").write_text(mine)
+    (truth := tmp_path / "truth.csv").write_text(answers)
+    with pytest.raises(podium.InputError, match=message):
+        podium.score(file, truth)

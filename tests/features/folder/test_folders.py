@@ -226,3 +226,15 @@ def test_the_row_limit_holds(read, monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="more than 1 rows"):
         read({})
+
+
+@pytest.mark.parametrize("name", ["Competition.TOML", "competition.toml.txt"])
+def test_the_settings_are_found_as_windows_names_them(lay_out, name):
+    layout = describe(lay_out({name: 'metric = "MAE"'}))
+    assert (layout.metric, layout.files[0].name, layout.passed_over) == ("mae", name, {})
+
+
+@pytest.mark.parametrize("cell", ["43963.5", "12 May 2020 12:00:00", "12-May-2020 12:00"])
+def test_a_spreadsheets_times(read, cell):
+    train = read({"train.csv": f"user,item,rating,timestamp\n1,10,4,{cell}\n"}).train
+    assert str(train["time"].item()) == "2020-05-12 12:00:00"

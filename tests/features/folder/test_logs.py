@@ -47,6 +47,11 @@ def test_a_decimal_comma_makes_no_list(lay_out):
     assert describe(lay_out({"sample.csv": "user;item;rating\n1;20;3,5\n"})).k is None
 
 
+def test_a_slip_among_decimals_makes_no_list(lay_out):
+    sample = "user,item,prediction\n1,20,about 3\n2,10,3.5\n"
+    assert describe(lay_out({"sample.csv": sample})).k is None
+
+
 def test_users_who_get_no_list_are_counted(read):
     summary = read({"sample.csv": LISTS, "test.csv": "user\n1\n5\n6\n"}).summary
     assert any(line.startswith("2 test users are not in sample.csv") for line in summary)
@@ -58,6 +63,8 @@ def test_users_who_get_no_list_are_counted(read):
         ({"sample.csv": "user,item,rating\n1,10,0\n"}, "must have a row for each user"),
         ({"sample.csv": "a,b,items\n1,2,10 20\n"}, "sample.csv: has no user column"),
         ({"sample.csv": "user,items,note\n1,10 20,x\n"}, "must end in its lists, but items"),
+        ({"sample.csv": "items,user\n10 20,1\n"}, "must end in its lists, but ends in user"),
+        ({"test.csv": "```\nuser\n1\n```\n"}, "line 4: user is '```'"),
         ({"sample.csv": "1,10 20\n2,10 20\n"}, "header"),
         ({"test.csv": "who,when\n1,2\n"}, "test.csv: has no user column"),
     ],

@@ -78,3 +78,11 @@ def test_a_user_with_no_friends_keeps_their_row():
     users = pl.DataFrame({"user": names, "friends": [[], *([name] for name in names[:5])]})
     friends = sides_of(from_frames(ratings, users=users)).users["friends"]
     assert friends.to_list() == [[], [0], [1], [2], [3], [4], None]
+
+
+def test_a_row_of_sums_is_no_item_and_a_table_needs_rows(read):
+    tables = read({"items.csv": "item,price\n10,1\n20,2\nTotal,3\n"})
+    assert tables.items.rows.rows() == [("10", 1), ("20", 2)]
+    assert "items.csv: the row Total is no item." in tables.summary
+    with pytest.raises(InputError, match=r"items\.csv: has no rows"):
+        read({"items.csv": "item,price\n"})
