@@ -83,10 +83,10 @@ class Catalogue:
         return Sparse(self.liked.T)
 
     def id_of(self, item: int) -> int | str:
-        return self.items[ITEM_ID][int(item)]
+        return self._labels[item][0]
 
     def name_of(self, item: int) -> str:
-        return self.items["name"][int(item)] or str(self.id_of(item))
+        return self._labels[item][1] or str(self.id_of(item))
 
     def find_user(self, user: int | str) -> int:
         code = self.users.cast(pl.String).index_of(_typed(user))
@@ -122,6 +122,10 @@ class Catalogue:
                 parts = next(csv.reader([line], skipinitialspace=True)) or parts
             codes += map(self.find_item, parts)
         return np.unique(np.array(codes, np.int64))
+
+    @cached_property
+    def _labels(self) -> list[tuple[int | str, str | None]]:
+        return self.items.select(ITEM_ID, "name").rows()
 
     @cached_property
     def _numbered(self) -> pl.DataFrame:

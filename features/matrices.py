@@ -112,11 +112,10 @@ def csr_arrays(matrix: Sparse) -> tuple[Integers, Integers, Floats]:
 
 
 def paired_dots(left: Sparse, left_rows: Integers, right: Sparse, right_rows: Integers) -> Floats:
-    """The dot product of each pair of rows, in bounded memory."""
+    """The dot product of each pair of rows."""
+    from features.kernels import row_dots
+
     left.sort_indices()
     right.sort_indices()
-    cells = np.diff(left.indptr)[left_rows].sum() + np.diff(right.indptr)[right_rows].sum()
-    batches = np.array_split(np.arange(len(left_rows)), cells // CELLS_AT_ONCE + 1)
-    return np.concatenate(
-        [left[left_rows[rows]].multiply(right[right_rows[rows]]).sum(axis=1) for rows in batches]
-    )
+    rows = (np.array(each, np.int64) for each in (left_rows, right_rows))
+    return row_dots(csr_arrays(left), csr_arrays(right), *rows)

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
-from joblib import cpu_count
 
 from features.arrays import Integers
 
@@ -21,6 +20,8 @@ _asked_for: list[int] = []  # For the whole process, as a pool's threads start p
 
 def threads() -> int:
     """By the cores that the process may use, under its affinity and any container's quota."""
+    from joblib import cpu_count  # Slow to import, and a command that fits nothing needs none.
+
     return min(_asked_for, default=0) or min(cpu_count(), MOST_THREADS)
 
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
 
-from pydantic import Field, TypeAdapter, ValidationError
-
 from features.errors import InputError
 
 Value: TypeAlias = bool | int | float | str
@@ -32,6 +30,8 @@ class Range:
         return isinstance(self.low, int) and isinstance(self.high, int)
 
     def __contains__(self, value: Any) -> bool:
+        from pydantic import Field, TypeAdapter, ValidationError
+
         number: Any = Annotated[int if self.whole else float, Field(ge=self.low, le=self.high)]
         try:
             TypeAdapter(number).validate_python(value, strict=True)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from podium.display.results import Table
@@ -12,13 +12,13 @@ from podium.display.text import printable
 def show(result: Any, as_json: bool) -> None:
     """A result is a dataclass with a summary."""
     if as_json:
-        print(json.dumps(asdict(result), default=str))
+        print(json.dumps(result, default=_plain))
         return
     for block in result.summary():
         if not isinstance(block, Table):
             print(printable(block))
         elif block.rows:
-            _print_table(block)
+            (_draw if sys.stdout.isatty() else _align)(block)
 
 
 def complain(message: object) -> None:
@@ -27,7 +27,23 @@ def complain(message: object) -> None:
     print("podium:", "\n  ".join(lines), file=sys.stderr)
 
 
-def _print_table(content: Table) -> None:
+def _plain(value: Any) -> Any:
+    return (
+        {f.name: getattr(value, f.name) for f in fields(value)}
+        if is_dataclass(value)
+        else str(value)
+    )
+
+
+def _align(content: Table) -> None:
+    """In a pipe there is no width to fit, and there may be a table for each of many users."""
+    headings, *rows = lines = [list(content.headings), *content.cells()]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for cells in ([], headings, ["-" * width for width in widths], *rows, []):
+        print("   ".join(map(str.ljust, cells, widths)).rstrip())
+
+
+def _draw(content: Table) -> None:
     from rich import box, table
     from rich.console import Console
     from rich.text import Text
@@ -36,5 +52,4 @@ def _print_table(content: Table) -> None:
     drawn = table.Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in content.cells():
         drawn.add_row(*map(Text, row))
-    # In a pipe there is no width to fit, and a wrapped row is hard to search.
-    Console(width=None if sys.stdout.isatty() else 400).print(drawn)
+    Console().print(drawn)

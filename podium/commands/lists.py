@@ -1,7 +1,7 @@
 """What `recommend` and `similar` share: their source, and the entries of a list."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -98,7 +98,7 @@ def suggestions(catalogue: Catalogue, scored: Scored, picks: Integers) -> list[S
 
 
 def as_table(entries: Sequence[Suggestion]) -> Table:
-    rows = [astuple(entry) for entry in entries]
+    rows = [tuple(vars(entry).values()) for entry in entries]
     headings = [field.name.capitalize() for field in fields(entries[0])] if entries else []
     cells = [[key, name, f"{score:.6f}", reason] for key, name, score, reason in rows]
     if headings[:1] == ["Item"] and all(key == name for key, name, *_ in rows):

@@ -6,6 +6,6 @@ HARMLESS = "\u00a0\u202f\u3000\u200c\u200d"
 
 def printable(text: object) -> str:
     """One line, with line breaks and whatever else could steer a terminal spelt as escapes."""
-    return "".join(
-        sign if sign.isprintable() or sign in HARMLESS else ascii(sign)[1:-1] for sign in str(text)
-    )
+    if (line := str(text)).isprintable():
+        return line
+    return "".join(s if s.isprintable() or s in HARMLESS else ascii(s)[1:-1] for s in line)

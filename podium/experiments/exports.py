@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from podium.experiments.configuration import STACK
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
 from podium.experiments.folds import ROW_ID, PlannedFit, PlannedFits
-from solution.ensemble import OutOfFold
+from solution.batches import threads_map
 from solution.predictor import SCORE
 from solution.top_k.retrieval import candidate_features
 from solution.visits.tabular import pairs_of
@@ -49,9 +48,16 @@ class _Export:
     """Ratings. There is a method for each of EXPORTS."""
 
     def __init__(self, experiment: Experiment, evaluations: dict[str, Evaluation]) -> None:
-        self.experiment, self.evaluations = experiment, evaluations
-        self.split, self.pipeline = experiment.split, experiment.pipeline
+        self.split, self.pipeline, self.evaluations = (
+            experiment.split,
+            experiment.pipeline,
+            evaluations,
+        )
         self.plan = PlannedFits.of(self.split, self.pipeline.seed)
+        stack = evaluations[STACK]
+        if self.pipeline.folds != FOLDS:
+            stack = experiment.evaluate(replace(self.pipeline, folds=FOLDS))
+        self._every_fold = stack.fitted.out_of_fold
 
     def training(self) -> pl.DataFrame:
         """The last fit learns from all that any does."""
@@ -69,7 +75,7 @@ class _Export:
         )
 
     def features(self) -> pl.DataFrame:
-        return pl.concat([self._features(fit) for fit in self.plan], how="diagonal")
+        return pl.concat(threads_map(self._features, list(self.plan)), how="diagonal")
 
     def splits(self) -> pl.DataFrame:
         size = len(self.split.known_ids)
@@ -97,12 +103,6 @@ class _Export:
     def test(self) -> pl.DataFrame:
         decided = {name: self._spelt(each.test[SCORE]) for name, each in self.evaluations.items()}
         return _numbered(self.plan.test, self.split.test.ids.with_columns(**decided))
-
-    @cached_property
-    def _every_fold(self) -> OutOfFold:
-        if self.pipeline.folds == FOLDS:
-            return self.evaluations[STACK].fitted.out_of_fold
-        return self.experiment.evaluate(replace(self.pipeline, folds=FOLDS)).fitted.out_of_fold
 
     def _identities(self, data: Any) -> pl.DataFrame:
         hashes = self._hashes(data).to_frame("hash")

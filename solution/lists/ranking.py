@@ -14,11 +14,12 @@ POOL_PER_PLACE = 10
 
 def best(scores: Floats, candidates: Integers, top: int) -> Integers:
     """The candidates with the highest scores. Ties go to the one that comes first."""
-    losses = -scores[candidates].round(DECIMALS)
-    if len(losses) > top:
-        is_near = losses <= np.partition(losses, top)[top]
+    losses = -scores[candidates]
+    # The best of a few bound the best of all, which spares sorting the rest.
+    if len(few := losses[::16]) > top:
+        is_near = losses <= np.partition(few, top)[top] + 10.0**-DECIMALS
         candidates, losses = candidates[is_near], losses[is_near]
-    return candidates[np.argsort(losses, kind="stable")[:top]]
+    return candidates[np.argsort(losses.round(DECIMALS), kind="stable")[:top]]
 
 
 def leading(parts: Floats) -> Integers:

@@ -4,10 +4,15 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 import pytest
+
+import podium
+from features.folder.settings import read_settings
+from podium.store.tuned import read_tuned
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -48,6 +53,58 @@ def test_the_readmes_python(sample):
 def test_the_commands_pages_python(capsys):
     exec(*blocks("docs/commands.md", "python"), {})
     assert capsys.readouterr().out.endswith("True\n")
+
+
+@pytest.mark.parametrize(
+    ("page", "task"),
+    [
+        ("model", "ratings"),
+        ("top-lists", "ratings"),
+        ("top-k", "top-k"),
+        ("hand-in", "visits"),
+        ("report", "visits"),
+        ("predictors", "stars"),
+        ("tuning", "visits"),
+    ],
+)
+def test_a_pages_commands(copy_of, cli, page, task):
+    """With names from the sample in place of the capitals, and with less effort."""
+    data = copy_of(task)
+    names = {"DATA": data, "U": 1, "V": 2, "I": 1, "I1,I2": "1,2", "60": 2}
+    names |= {"pairs.csv": data / "test.csv", "answers.csv": data / "answers.csv"}
+    lines = "".join(blocks(f"docs/{page}.md", "sh")).splitlines()
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("podium")]
+    assert commands
+    for words in commands:
+        if words[0] in ("submit", "validate", "tune", "fit", "report", "bundle"):
+            words += ["--preset", "fast", *["--trials", "2"] * (words[0] == "tune")]
+        if "--scheduler" not in words:
+            status, _, error = cli(*(names.get(word, word) for word in words))
+            assert status == 0, error
+
+
+def test_the_python_of_models_and_lists(copy_of, monkeypatch):
+    monkeypatch.setattr(podium, "fit", partial(podium.fit, preset="fast"))
+    data, log = copy_of("ratings", "DATA"), pl.read_csv(copy_of("top-k") / "train.csv")
+    names = {name: pl.read_csv(data / f"{name}.csv") for name in ("users", "movies", "test")}
+    names |= {"ratings": pl.read_csv(data / "train.csv"), "pairs": names["test"]}
+    names |= {"log": log, "user_ids": [1, 2]}
+    for page, metric in (("model", "rmse"), ("top-k", "ndcg@10")):
+        exec("".join(blocks(f"docs/{page}.md", "python")), names)
+        assert names["model"].metric == metric
+    matrix, saved, titled = "".join(blocks("docs/top-lists.md", "python")).splitlines()
+    assert len(eval(matrix.replace("DATA", str(copy_of("visits", "matrix"))))) == 5
+    assert len(eval(saved)) == 2
+    assert len(eval(titled.replace("Toy Story (1995)", names["movies"]["title"][0]))) == 5
+
+
+def test_the_manuals_settings_files_are_valid(sample):
+    for page, read in (("competitions", read_settings), ("predictors", read_tuned)):
+        (path := Path("example.toml")).write_text(*blocks(f"docs/{page}.md", "toml"))
+        assert read(path)
+    path.write_text(*blocks("docs/tuning.md", "toml"))
+    run = podium.submit(sample / "stars", preset="fast", settings=path)
+    assert (run.settings["bayes.rank"], run.settings["xgboost.depth"]) == (8, 4)
 
 
 def test_the_yelp2018_script(sample, tmp_path):
