@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Protocol, Self
 
 import numpy as np
@@ -15,6 +15,8 @@ from validation.metrics import Metric
 from validation.reweighting import effective_size
 
 REPEATS = 1000
+# Repeats times users. Past it, the largest matrices get a few hundred repeats.
+MOST_DRAWS = 40_000_000
 # Resampling random bundles of rows gives the spread of resampling the rows, at a fixed cost.
 BUNDLES = 1000
 # Fewer rows, or users, say too little about how others would differ from them.
@@ -143,14 +145,19 @@ class LikeUsers:
         tested, scored = (Matching.by_activity(held_out, users) for users in (test, held_out))
         return cls(tested, scored, Matching.closely(held_out, test).weights())
 
+    @cached_property
+    def _counts(self) -> list[Floats]:
+        """For the test users and for the held-out ones: repeats by how much each user counts."""
+        rng, size = np.random.default_rng(0), len(self.weights)
+        repeats = range(min(REPEATS, MOST_DRAWS // size))
+        return [
+            np.array([np.bincount(users.draw(rng), weights, size) for _ in repeats], np.float32)
+            for users, weights in ((self.test, None), (self.held_out, self.weights))
+        ]
+
     def estimate(self, metric: Metric, tallies: Floats) -> Estimate:
-        rng = np.random.default_rng(0)
-
-        def redrawn(users: Matching, weights: Floats | None) -> Floats:
-            counts = (np.bincount(users.draw(rng), weights, len(tallies)) for _ in range(REPEATS))
-            return metric.from_totals(np.array([each @ tallies for each in counts]))
-
-        errors = redrawn(self.test, None) - redrawn(self.held_out, self.weights)
+        tested, scored = (metric.from_totals(c @ tallies.astype(np.float32)) for c in self._counts)
+        errors = tested - scored
         scores = (metric.from_totals(self.weights @ tallies) + errors).clip(0, 1)
         value = float(scores.mean())
         return _around(value, scores) if len(tallies) >= LEAST_UNITS else Estimate(value)

@@ -13,14 +13,16 @@ from features.dataset import Dataset, per_dataset
 from features.log import Log
 from features.matrices import Sparse, sparse
 from features.yelp.totals import uses_totals
+from solution.batches import in_batches
 from solution.fits import answer
 from solution.pipeline import FittedPipeline, Pipeline
 from solution.predictor import SCORE, Parameters, Predict, Restorable
 from solution.ratings.blend import FittedBlend
-from solution.stacking import EXPECTED, Stack
+from solution.stacking import EXPECTED, Stack, concatenate
 from validation.splitters.splitter import Splitter
 
-BATCH_ROWS = 500_000
+# The pairs that are scored for some lists at once, and those that one thread takes of them.
+BATCH_ROWS, THREAD_ROWS = 500_000, 65_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,16 +97,22 @@ class RatingModel:
             declared, others = (rows.join(self.data.unlabelled, PAIR, h) for h in ("semi", "anti"))
             stacks = [(self.stack, declared), (self.stack.without_features(), others)]
         for stack, part in stacks:
-            for batch in part.iter_slices(BATCH_ROWS):
-                decided = self._decide(stack, batch.drop("index"))
-                values[batch["index"].to_numpy()] = decided.get(name, decided[SCORE])
+            if len(part):
+                decided = self._decide(stack, part.drop("index"))
+                values[part["index"].to_numpy()] = decided.get(name, decided[SCORE])
         return values
 
     def _decide(self, stack: Stack, queries: pl.DataFrame) -> Columns:
         pipeline, data = self.pipeline, self.data
         names = pipeline.predictors if stack is stack.without_features() else pipeline.members
-        columns = {name: answer(name, self.member(name), data, queries) for name in names}
-        return pipeline.decide(stack, columns, data, queries)
+        members = {name: self.member(name) for name in names}
+
+        def batch(rows: Integers) -> Columns:
+            asked = queries[rows]
+            columns = {name: answer(name, each, data, asked) for name, each in members.items()}
+            return pipeline.decide(stack, columns, data, asked)
+
+        return concatenate(in_batches(batch, np.arange(len(queries)), THREAD_ROWS))
 
     def member(self, name: str) -> Predict:
         pipeline, member = self.pipeline, self.members.get(name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,6 +17,10 @@ from solution.settings import Range
 # The solve is cubic in the columns, and rare items say little.
 MOST_COLUMNS = 2500
 KERNEL_RANK = 64
+# With more of a row filled, dense products are the quicker.
+DENSE_SHARE = 0.06
+
+Design: TypeAlias = Floats | Sparse
 
 
 @dataclass(frozen=True)
@@ -42,14 +46,16 @@ class Ease:
         visitors = data.visible.sum(axis=0)[columns] + 1
         column_scale = sp.diags_array((visitors / visitors.mean()) ** -self.popularity_damping)
         similarities = _kernel(data.visible, self.landmarks, seed) if self.landmarks else None
+        is_dense = (data.visible.sum(axis=1) ** 2).mean() > (DENSE_SHARE * len(columns)) ** 2
 
-        def inputs(visits: Sparse) -> Floats:
+        def inputs(visits: Sparse) -> Design:
             counts = visits.sum(axis=1)
             rows = scale_rows(visits[:, columns] @ column_scale, (counts + 1) ** -self.row_damping)
-            parts = [rows.toarray(), np.ones((len(counts), 1))]
-            if similarities:
-                parts.append(similarities(visits) * np.sqrt(counts)[:, None])
-            return np.hstack(parts, dtype=np.float32)
+            rows = sp.hstack([rows, np.ones((len(counts), 1))], "csr", np.float32)
+            if not similarities:
+                return rows.toarray() if is_dense else rows
+            further = similarities(visits) * np.sqrt(counts)[:, None]
+            return np.hstack([rows.toarray(), further], dtype=np.float32)
 
         weights = (data.visible.sum(axis=1) + 3) ** -self.user_damping
         return Ridge(inputs, data, weights, self.strength)
@@ -59,12 +65,16 @@ class Ridge:
     """Weighted ridge regression, kept in the eigenbasis so that any penalty costs little."""
 
     def __init__(
-        self, inputs: Callable[[Sparse], Floats], data: VisitData, weights: Floats, strength: float
+        self, inputs: Callable[[Sparse], Design], data: VisitData, weights: Floats, strength: float
     ) -> None:
         self.inputs, self.data = inputs, data
         self.roots = np.sqrt(weights)[:, None]
-        self.design, targets = inputs(data.visible) * self.roots, data.target * self.roots
-        spectrum, self.basis = np.linalg.eigh(self.design.T @ self.design)
+        self.design, targets = (
+            sp.diags_array(self.roots[:, 0]) @ inputs(data.visible),
+            data.target * self.roots,
+        )
+        gram = self.design.T @ self.design
+        spectrum, self.basis = np.linalg.eigh(gram.toarray() if sp.issparse(gram) else gram)
         self.spectrum = spectrum.clip(min=0)
         self.moments = self.basis.T @ (self.design.T @ targets)
         self.penalty = strength * self._cross_validated_penalty(targets)

@@ -6,12 +6,12 @@ that pulls on the owner's bias and, by belief propagation, on the probabilities 
 """
 
 import numpy as np
-from scipy.special import ndtr
 
 from features.arrays import Floats, sums
 from features.dataset import Dataset
 from features.yelp.fields import AVERAGE_STARS, FIVE_STARS, REVIEW_COUNT, ROUNDING
 from solution.ratings.bayes.likelihoods import Likelihood
+from solution.ratings.bayes.normal import within_reach
 from solution.ratings.bayes.terms import Pull
 
 STAR_LEVELS = FIVE_STARS.values
@@ -84,11 +84,10 @@ class Totals:
         variance = self.variance + self._sum(variances)
 
         # The probability that the sum lands within its bounds, given each rating of this pair.
-        gaps = np.abs(surprise.astype(np.float32)[self.owners] + means - STAR_LEVELS[:, None])
+        gaps = surprise.astype(np.float32)[self.owners] + means - STAR_LEVELS[:, None]
         reach = self.width.astype(np.float32)[self.owners] / 2
         spread = np.sqrt(np.maximum(variance.astype(np.float32)[self.owners] - variances, 0.04))
-        inside = ndtr((reach - gaps) / spread) - ndtr((-reach - gaps) / spread)
-        self.message = inside + DOUBT / np.minimum(spread, 10)
+        self.message = within_reach(gaps, reach, spread) + DOUBT / np.minimum(spread, 10)
 
         variance += (self.width**2 - 1) / 12
         weight = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variance + surprise**2)
