@@ -112,10 +112,10 @@ def csr_arrays(matrix: Sparse) -> tuple[Integers, Integers, Floats]:
 
 
 def paired_dots(left: Sparse, left_rows: Integers, right: Sparse, right_rows: Integers) -> Floats:
-    """The dot product of each pair of rows."""
+    """The dot product of each pair of rows. It is quickest where their indices are sorted."""
     from features.kernels import row_dots
 
-    left.sort_indices()
-    right.sort_indices()
+    # Not in place, since other threads may be reading the same matrices.
+    left, right = (m if m.has_sorted_indices else m.sorted_indices() for m in (left, right))
     rows = (np.array(each, np.int64) for each in (left_rows, right_rows))
     return row_dots(csr_arrays(left), csr_arrays(right), *rows)

@@ -68,9 +68,9 @@ def _describe(data: Dataset, field: Field, rated: bool) -> _Described:
     if sides.type_of(field) == GRAPH:
         columns = {"count": matrix.sum(axis=1), "level": mean_rows(matrix) @ bias}
         return _Described(columns, matrix, (counts, residuals))
-    likeness = unit_rows(matrix)
-    columns = {**_shared(matrix, bias), **_flags(data, field)}
-    return _Described(columns, likeness, (counts @ likeness, residuals @ likeness))
+    likeness = unit_rows(matrix).sorted_indices()
+    partners = tuple((each @ likeness).sorted_indices() for each in (counts, residuals))
+    return _Described({**_shared(matrix, bias), **_flags(data, field)}, likeness, partners)
 
 
 def _shared(labels: Sparse, bias: Floats) -> Columns:

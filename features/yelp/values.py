@@ -4,13 +4,7 @@ from datetime import datetime
 
 import polars as pl
 
-from features.read.cells import (
-    SPREADSHEET_ERRORS,
-    TIME_FORMATS,
-    Kind,
-    fill_dates,
-    only,
-)
+from features.read.cells import SPREADSHEET_ERRORS, TIME_FORMATS, Kind, fill_dates, only
 
 # Narrow enough that a two-digit year cannot pass for a date, nor seconds or 20180529 for a count of
 # milliseconds.

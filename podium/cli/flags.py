@@ -12,6 +12,9 @@ from podium.signatures import spelt_out
 Command = TypeVar("Command", bound=Callable[..., None])
 
 Folder = Annotated[Path, Argument(metavar="DATA", help="The folder of competition files.")]
+Out = Annotated[
+    Path | None, Option(metavar="FILE", help="Where to write, if not in the work folder.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
 
 # Each flag's type, its spelling if not the option's own name, and what stands for its value.
@@ -53,8 +56,3 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
         return command
 
     return add
-
-
-Out = Annotated[
-    Path | None, Option(metavar="FILE", help="Where to write, if not in the work folder.")
-]

@@ -28,11 +28,9 @@ def complain(message: object) -> None:
 
 
 def _plain(value: Any) -> Any:
-    return (
-        {f.name: getattr(value, f.name) for f in fields(value)}
-        if is_dataclass(value)
-        else str(value)
-    )
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return str(value)
 
 
 def _align(content: Table) -> None:

@@ -48,11 +48,8 @@ class _Export:
     """Ratings. There is a method for each of EXPORTS."""
 
     def __init__(self, experiment: Experiment, evaluations: dict[str, Evaluation]) -> None:
-        self.split, self.pipeline, self.evaluations = (
-            experiment.split,
-            experiment.pipeline,
-            evaluations,
-        )
+        self.split, self.pipeline = experiment.split, experiment.pipeline
+        self.evaluations = evaluations
         self.plan = PlannedFits.of(self.split, self.pipeline.seed)
         stack = evaluations[STACK]
         if self.pipeline.folds != FOLDS:

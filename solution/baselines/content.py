@@ -33,6 +33,7 @@ class ContentBased:
         items, unit = unit_rows(data.sides.item_categories()), data.scale.unit
         users = rating_matrices(data, USER)[0] @ items / unit
         users = scale_rows(users, 1 / (np.sqrt(users.power(2).sum(axis=1)) + self.shrinkage))
+        users, items = users.sorted_indices(), items.sorted_indices()
 
         def predict(pairs: pl.DataFrame) -> Floats:
             cosines = paired_dots(users, pairs[USER].to_numpy(), items, pairs[ITEM].to_numpy())

@@ -69,10 +69,8 @@ class Ridge:
     ) -> None:
         self.inputs, self.data = inputs, data
         self.roots = np.sqrt(weights)[:, None]
-        self.design, targets = (
-            sp.diags_array(self.roots[:, 0]) @ inputs(data.visible),
-            data.target * self.roots,
-        )
+        self.design = sp.diags_array(self.roots[:, 0]) @ inputs(data.visible)
+        targets = data.target * self.roots
         gram = self.design.T @ self.design
         spectrum, self.basis = np.linalg.eigh(gram.toarray() if sp.issparse(gram) else gram)
         self.spectrum = spectrum.clip(min=0)

@@ -85,5 +85,4 @@ def _labelled(data: Log, field: Field) -> tuple[Sparse, Sparse, Floats]:
     carriers = labels.sum(axis=0)
     demand = mean_rows(labels) @ (counts @ labels / (carriers + 1))
     labels = unit_rows(scale_columns(labels, np.log1p(len(counts) / carriers)))
-    # Sorted now, or the batches that share them would each sort them in place, at once.
     return labels.sorted_indices(), (company @ labels).sorted_indices(), demand

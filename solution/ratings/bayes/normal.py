@@ -44,13 +44,13 @@ def band_probabilities(cuts: Floats, means: Floats, sharpness: Floats) -> Floats
 @compiled(fastmath=True, error_model="numpy")
 def within_reach(gaps: Floats, reach: Floats, spread: Floats) -> Floats:
     """The probability that each gap, plus its column's noise, is within its column's reach."""
-    chances = np.empty(gaps.shape, np.float32)
+    table = np.empty(gaps.shape, np.float32)
     for row in range(gaps.shape[0]):
         for n in range(gaps.shape[1]):
             gap, sharpness = abs(gaps[row, n]), np.float32(1) / spread[n]
             near, far = (reach[n] - gap) * sharpness, (-reach[n] - gap) * sharpness
-            chances[row, n] = max(_below(near) - _below(far), np.float32(0))
-    return chances
+            table[row, n] = max(_below(near) - _below(far), np.float32(0))
+    return table
 
 
 @compiled(fastmath=True, error_model="numpy")
