@@ -64,13 +64,14 @@ def commands(place: Path, work: Path) -> Iterator[tuple[str, Command | None]]:
     yield "`report`", (PODIUM, "report", data, *flags)
     yield "`bundle`", (PODIUM, "bundle", data, *flags) if task in ("visits", "stars") else None
     yield "`check`", (PODIUM, "check", file, data)
-    truth = place / "truth.csv"
-    yield "`score`", (PODIUM, "score", file, truth) if truth.exists() else None
+    yield "`score`", (PODIUM, "score", file, file)  # Any answers of that size take as long.
     yield "`blend`", (PODIUM, "blend", data, file, file, "--workdir", work)
     user, item = (4, 1) if task == "visits" else training.row(0)[:2]
     yield "`recommend`", (PODIUM, "recommend", data, f"--user={user}")
     yield "`recommend --all`", (PODIUM, "recommend", data, "--all", "--json")
     yield "`similar`", (PODIUM, "similar", data, f"--item={item}")
+    yield "`tune --trials 4`", (PODIUM, "tune", data, *flags, "--trials", 4)
+    yield "`runs`", (PODIUM, "runs", *flags[:2])
     if task != "visits":
         training[:, :2].head(100_000).write_csv(pairs := work / "pairs.csv")
         users = training[:, 0].unique(maintain_order=True).head(100).to_list()
@@ -81,8 +82,6 @@ def commands(place: Path, work: Path) -> Iterator[tuple[str, Command | None]]:
     if task in ("ratings", "top-k"):
         shutil.copytree(data, work / "copy")
         yield "`init`", (PODIUM, "init", work / "copy")
-    yield "`tune --trials 4`", (PODIUM, "tune", data, *flags, "--trials", 4)
-    yield "`runs`", (PODIUM, "runs", *flags[:2])
 
 
 def _python(call: str) -> Command:
