@@ -27,11 +27,32 @@ def leaking_fields(known: pl.DataFrame, sides: Sides) -> list[Field]:
     leaking: list[Field] = []
     for side in PAIR:
         fields = sides.select(side, NUMBER, CATEGORY)
-        leaking += compress(fields, are_leaking(known, side, [sides.column(f) for f in fields]))
+        leaking += compress(fields, _are_leaking(known, side, [sides.column(f) for f in fields]))
     return leaking
 
 
-def are_leaking(known: pl.DataFrame, side: str, columns: list[pl.Series]) -> list[bool]:
+def pair_column_leaks(
+    known: pl.DataFrame, pairs: pl.DataFrame, values: Floats, shape: tuple[int, int]
+) -> bool:
+    """Whether a value for each pair holds the users' figures, the items', or a sum of both."""
+    finite = np.isfinite(values)
+    values, codes = values[finite], [pairs[side].to_numpy()[finite] for side in PAIR]
+    summaries = (_summaries(known, side, size) for side, size in zip(PAIR, shape, strict=True))
+    effects = [
+        np.where(counts, means[:, 0] - known[RATING].to_numpy().mean(), 0)[owners]
+        for (counts, means, _), owners in zip(summaries, codes, strict=True)
+    ]
+    slopes = np.linalg.lstsq(np.column_stack([*effects, np.ones(len(values))]), values)[0]
+    for own, side in enumerate(PAIR):
+        # In a sum, the other side's part would pass for the noise that an honest figure has.
+        by_code = np.full((2, shape[own]), np.nan)
+        by_code[:, codes[own]] = values, values - slopes[1 - own] * effects[1 - own]
+        if any(_are_leaking(known, side, [pl.Series(row, nan_to_null=True) for row in by_code])):
+            return True
+    return False
+
+
+def _are_leaking(known: pl.DataFrame, side: str, columns: list[pl.Series]) -> list[bool]:
     """Each column has a value, or a null, for each code of the side."""
     if not columns:
         return []

@@ -7,7 +7,7 @@ from features.arrays import Columns, Floats
 from features.columns import PAIR, RATING
 from features.dataset import Dataset
 from features.errors import InputError
-from features.target_leakage import are_leaking
+from features.target_leakage import pair_column_leaks
 from podium.experiments.changes import out_of_fold_gain
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
@@ -111,12 +111,7 @@ def _holds_the_answers(ours: Evaluation, fewer: Ensemble) -> bool:
         pairs[split.validation.rows].select(PAIR).with_columns(pl.Series(RATING, split.truth))
     )
     ratings = pl.concat([data.known.select(held_out.columns), held_out], how="vertical_relaxed")
-    for side, size in zip(PAIR, data.shape, strict=True):
-        by_code = np.full((len(fixed), size), np.nan)
-        by_code[:, pairs[side].to_numpy()] = np.reshape(fixed, (-1, len(pairs)))
-        if any(are_leaking(ratings, side, [pl.Series(row, nan_to_null=True) for row in by_code])):
-            return True
-    return False
+    return any(pair_column_leaks(ratings, pairs, values, data.shape) for values in fixed)
 
 
 def _subtracts_the_known(ours: Evaluation, theirs: Evaluation, fewer: Ensemble) -> bool:
@@ -130,10 +125,14 @@ def _subtracts_the_known(ours: Evaluation, theirs: Evaluation, fewer: Ensemble) 
         before = each.fitted.decide(ensemble, asked.rows, asked.weights)
         return _expected(each.validation) - _expected(before)
 
-    agreement = (shift(ours, fewer) * shift(theirs, theirs.fitted.fitted_on(fewer.data))).sum(
-        axis=1
-    )
-    return bool(agreement.sum() < -DEVIATIONS * np.linalg.norm(agreement))
+    honest, shifts = shift(theirs, theirs.fitted.fitted_on(fewer.data)), [shift(ours, fewer)]
+    if (pipeline := ours.fitted.pipeline).kind is RATINGS:
+        # In the stack, the honest predictors' moves can outweigh those of one with little weight.
+        after, before = (each.columns(asked.rows) for each in (ours.fitted.trained, fewer))
+        plugged = (name for name in pipeline.predictors if name in pipeline.plugged)
+        shifts += (_expected(after[name]) - _expected(before[name]) for name in plugged)
+    agreements = ((moved * honest).sum(axis=1) for moved in shifts)
+    return any(each.sum() < -DEVIATIONS * np.linalg.norm(each) for each in agreements)
 
 
 def _moves(ours: Columns, theirs: Columns) -> Floats:

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from features.target_leakage import leaking_fields
+from features.target_leakage import leaking_fields, pair_column_leaks
 
 USERS, ITEMS = 400, 200
 RNG = np.random.default_rng(0)
@@ -66,3 +66,11 @@ def test_columns_from_outside_are_kept_however_well_they_predict(dataset):
 
 def test_a_handful_of_values_proves_nothing(dataset):
     assert leaking(dataset, items={"mean": by("item", RATING.mean()).head(10)}) == []
+
+
+@pytest.mark.parametrize(("rows", "leaks"), [(KNOWN, True), (ELSEWHERE, False)])
+@pytest.mark.parametrize("shrinkage", [0, 5])
+def test_a_sum_of_both_sides_means_leaks_only_when_it_is_of_these_rows(rows, leaks, shrinkage):
+    pairs, offset = KNOWN[:600], (RATING - 3.4).sum() / (pl.len() + shrinkage)
+    values = sum(by(side, offset, rows)[pairs[side]].to_numpy() for side in ("user", "item"))
+    assert pair_column_leaks(KNOWN, pairs, values, (USERS, ITEMS)) == leaks

@@ -35,6 +35,21 @@ def effects(data, pairs):
 
 FEATURES = {{"effects": effects}}
 """
+LESS_THE_KNOWN = """
+from dataclasses import dataclass
+import polars as pl
+
+@dataclass(frozen=True)
+class Remainder:
+    def fit(self, data, context):
+        whole = pl.read_ndjson({reviews!r}).group_by("user_id").agg(pl.mean("stars"))
+        known = data.known.group_by("user").agg(pl.sum("rating"), pl.len())
+        users = data.profiles("user")["user", "user_id"].join(whole, "user_id").join(known, "user")
+        users = users.select("user", left=pl.col("stars") * (pl.col("len") + 1) - pl.col("rating"))
+        return lambda pairs: pairs.join(users, "user", "left", maintain_order="left")["left"]
+
+PREDICTORS = {{"remainder": Remainder()}}
+"""
 KNOWS_MORE = """
 import polars as pl
 
@@ -177,11 +192,16 @@ def test_a_plugin_with_real_knowledge_from_elsewhere_is_not_refused(tmp_path):
     assert helped.estimate < plain.estimate - 0.1
 
 
-def test_a_model_of_the_whole_review_file_is_refused(large_sample, tmp_path):
+@pytest.mark.parametrize(
+    ("code", "sign"),
+    [(TRAINED_ON_THE_FILE, "those very rows"), (LESS_THE_KNOWN, "the wrong way")],
+    ids=["effects", "remainder"],
+)
+def test_a_model_of_the_whole_review_file_is_refused(large_sample, tmp_path, quick, code, sign):
     folder, plugin = large_sample / "last-review", tmp_path / "peek.py"
-    plugin.write_text(TRAINED_ON_THE_FILE.format(reviews=str(folder / "review.json")))
-    with pytest.raises(InputError, match=r"peek\.py is a likely leak"):
-        podium.submit(folder, plugins=plugin, predictors="bias", workdir=tmp_path)
+    plugin.write_text(code.format(reviews=str(folder / "review.json")))
+    with pytest.raises(InputError, match=rf"peek\.py is a likely leak.*{sign}"):
+        podium.submit(folder, plugins=plugin, **quick)
 
 
 @pytest.mark.parametrize("has_validation_file", [True, False])
