@@ -40,8 +40,9 @@ else
 	$(BIN)/podium $@ "$(DATA_PATH)" $(ARGS)
 endif
 
+# An idle BLAS thread spins, and so takes a core from another test process.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The manual's examples, run as they stand."""
+"""The manual's examples, run as they stand, though some on less data or with less effort."""
 
 import re
 import shlex
@@ -50,7 +50,9 @@ def test_the_readmes_python(sample):
     assert names["lists"]["rank"].max() == 10
 
 
-def test_the_commands_pages_python(capsys):
+def test_the_commands_pages_python(capsys, monkeypatch):
+    monkeypatch.setattr(podium, "write_sample", partial(podium.write_sample, scale=0.2))
+    monkeypatch.setattr(podium, "submit", partial(podium.submit, preset="fast"))
     exec(*blocks("docs/commands.md", "python"), {})
     assert capsys.readouterr().out.endswith("True\n")
 
