@@ -6,7 +6,6 @@ more closely than the noise of that mean allows.
 """
 
 from collections.abc import Iterator
-from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -26,44 +25,44 @@ NOISE_LEFT, RARITY = 0.5, 1e-6
 def leaking_fields(known: pl.DataFrame, sides: Sides) -> list[Field]:
     leaking: list[Field] = []
     for side in PAIR:
-        fields = sides.select(side, NUMBER, CATEGORY)
-        leaking += compress(fields, _are_leaking(known, side, [sides.column(f) for f in fields]))
+        if fields := sides.select(side, NUMBER, CATEGORY):
+            summaries = _summaries(known, side, len(sides.column(fields[0])))
+            leaking += (field for field in fields if _leaks(sides.column(field), *summaries))
     return leaking
 
 
-def pair_column_leaks(
-    known: pl.DataFrame, pairs: pl.DataFrame, values: Floats, shape: tuple[int, int]
+def any_pair_column_leaks(
+    known: pl.DataFrame, pairs: pl.DataFrame, columns: list[Floats], shape: tuple[int, int]
 ) -> bool:
-    """Whether a value for each pair holds the users' figures, the items', or a sum of both."""
-    finite = np.isfinite(values)
-    values, codes = values[finite], [pairs[side].to_numpy()[finite] for side in PAIR]
-    summaries = (_summaries(known, side, size) for side, size in zip(PAIR, shape, strict=True))
+    """Whether values for each pair hold the users' figures, the items', or a sum of both."""
+    if not columns:
+        return False
+    codes, mean = [pairs[side].to_numpy() for side in PAIR], known[RATING].to_numpy().mean()
+    summaries = [_summaries(known, side, size) for side, size in zip(PAIR, shape, strict=True)]
     effects = [
-        np.where(counts, means[:, 0] - known[RATING].to_numpy().mean(), 0)[owners]
+        np.where(counts, means[:, 0] - mean, 0)[owners]
         for (counts, means, _), owners in zip(summaries, codes, strict=True)
     ]
-    slopes = np.linalg.lstsq(np.column_stack([*effects, np.ones(len(values))]), values)[0]
-    for own, side in enumerate(PAIR):
-        # In a sum, the other side's part would pass for the noise that an honest figure has.
-        by_code = np.full((2, shape[own]), np.nan)
-        by_code[:, codes[own]] = values, values - slopes[1 - own] * effects[1 - own]
-        if any(_are_leaking(known, side, [pl.Series(row, nan_to_null=True) for row in by_code])):
-            return True
+    design = np.column_stack([*effects, np.ones(len(pairs))])
+    for values in columns:
+        finite = np.isfinite(values)
+        slopes = np.linalg.lstsq(design[finite], values[finite])[0]
+        for own, other in ((0, 1), (1, 0)):
+            # In a sum, the other side's part would pass for the noise that an honest figure has.
+            for part in (values, values - slopes[other] * effects[other]):
+                by_code = np.full(shape[own], np.nan)
+                by_code[codes[own][finite]] = part[finite]
+                if _leaks(pl.Series(by_code, nan_to_null=True), *summaries[own]):
+                    return True
     return False
 
 
-def _are_leaking(known: pl.DataFrame, side: str, columns: list[pl.Series]) -> list[bool]:
-    """Each column has a value, or a null, for each code of the side."""
-    if not columns:
-        return []
-    counts, means, noise = _summaries(known, side, len(columns[0]))
-    return [
-        any(
-            _too_good(_design(column.gather(rows), counts[rows]), means[rows], noise[rows])
-            for rows in _strata(np.where(column.is_null().to_numpy(), 0, counts))
-        )
-        for column in columns
-    ]
+def _leaks(column: pl.Series, counts: Integers, means: Floats, noise: Floats) -> bool:
+    """The column has a value, or a null, for each code of the side that the rest summarise."""
+    return any(
+        _too_good(_design(column.gather(rows), counts[rows]), means[rows], noise[rows])
+        for rows in _strata(np.where(column.is_null().to_numpy(), 0, counts))
+    )
 
 
 def _summaries(known: pl.DataFrame, side: str, size: int) -> tuple[Integers, Floats, Floats]:

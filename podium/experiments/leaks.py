@@ -7,7 +7,7 @@ from features.arrays import Columns, Floats
 from features.columns import PAIR, RATING
 from features.dataset import Dataset
 from features.errors import InputError
-from features.target_leakage import pair_column_leaks
+from features.target_leakage import any_pair_column_leaks
 from podium.experiments.changes import out_of_fold_gain
 from podium.experiments.evaluation import Evaluation
 from podium.experiments.experiment import Experiment
@@ -111,7 +111,7 @@ def _holds_the_answers(ours: Evaluation, fewer: Ensemble) -> bool:
         pairs[split.validation.rows].select(PAIR).with_columns(pl.Series(RATING, split.truth))
     )
     ratings = pl.concat([data.known.select(held_out.columns), held_out], how="vertical_relaxed")
-    return any(pair_column_leaks(ratings, pairs, values, data.shape) for values in fixed)
+    return any_pair_column_leaks(ratings, pairs, fixed, data.shape)
 
 
 def _subtracts_the_known(ours: Evaluation, theirs: Evaluation, fewer: Ensemble) -> bool:

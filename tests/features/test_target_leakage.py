@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from features.target_leakage import leaking_fields, pair_column_leaks
+from features.target_leakage import any_pair_column_leaks, leaking_fields
 
 USERS, ITEMS = 400, 200
 RNG = np.random.default_rng(0)
@@ -73,4 +73,4 @@ def test_a_handful_of_values_proves_nothing(dataset):
 def test_a_sum_of_both_sides_means_leaks_only_when_it_is_of_these_rows(rows, leaks, shrinkage):
     pairs, offset = KNOWN[:600], (RATING - 3.4).sum() / (pl.len() + shrinkage)
     values = sum(by(side, offset, rows)[pairs[side]].to_numpy() for side in ("user", "item"))
-    assert pair_column_leaks(KNOWN, pairs, values, (USERS, ITEMS)) == leaks
+    assert any_pair_column_leaks(KNOWN, pairs, [values], (USERS, ITEMS)) == leaks
