@@ -193,15 +193,15 @@ def test_a_plugin_with_real_knowledge_from_elsewhere_is_not_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("code", "sign"),
-    [(TRAINED_ON_THE_FILE, "those very rows"), (LESS_THE_KNOWN, "the wrong way")],
+    ("code", "preset", "sign"),
+    [(TRAINED_ON_THE_FILE, "full", "those very rows"), (LESS_THE_KNOWN, "fast", "the wrong way")],
     ids=["effects", "remainder"],
 )
-def test_a_model_of_the_whole_review_file_is_refused(large_sample, tmp_path, quick, code, sign):
+def test_a_model_of_the_whole_review_file_is_refused(large_sample, tmp_path, code, preset, sign):
     folder, plugin = large_sample / "last-review", tmp_path / "peek.py"
     plugin.write_text(code.format(reviews=str(folder / "review.json")))
     with pytest.raises(InputError, match=rf"peek\.py is a likely leak.*{sign}"):
-        podium.submit(folder, plugins=plugin, **quick)
+        podium.submit(folder, plugins=plugin, preset=preset, workdir=tmp_path)
 
 
 @pytest.mark.parametrize("has_validation_file", [True, False])

@@ -59,7 +59,7 @@ def test_a_study_carries_on_from_its_trials(stored, task):
     options = {"preset": "fast", "workdir": work, **LINEUPS.get(task, {})}
     tuning = podium.tune(data / task, trials=12, **options)
     assert (tuning.study, tuning.trials, read_trials(study)) == (study, 12, earlier)
-    assert podium.tune(data / task, trials=13, **options).trials == 13
+    assert podium.tune(data / task, trials=14, **options).trials == 14
     assert read_trials(study)[:12] == earlier
 
 
